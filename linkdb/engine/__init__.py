@@ -1,0 +1,1 @@
+"""The engine: a coordinator that decides and writes, and workers that visit."""

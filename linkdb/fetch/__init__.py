@@ -1,0 +1,1 @@
+"""Fetchers: each answers one request, from the network, a folder or a browser."""

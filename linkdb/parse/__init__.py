@@ -1,0 +1,1 @@
+"""Bytes to values: HTML, CSS, sitemaps and robots.txt. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The crawl file: its schema, its one writer and its readers."""

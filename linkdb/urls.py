@@ -1,0 +1,47 @@
+"""URLs as the WHATWG standard reads them. Other modules pass them around as serialised strings."""
+
+import re
+
+from ada_url import join_url
+
+WEB = ("http://", "https://")
+
+_PARTS = re.compile(r"([a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*))([^?#]*)")
+_USERINFO = re.compile(r"((?:^|:)[/\\]{2,}|^\s*https?:)[^/\\?#]*@", re.IGNORECASE)
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The absolute form of `href`, or None if a browser would refuse it."""
+    try:
+        return join_url(base, href)
+    except ValueError:
+        return None
+
+
+def normalise(url: str) -> str | None:
+    """An absolute URL as the crawl file holds it, with no fragment and no credentials."""
+    parsed = resolve("about:blank", url.partition("#")[0])
+    return parsed and without_credentials(parsed)
+
+
+def without_credentials(text: str) -> str:
+    """A URL, valid or not, less its `user:password@`."""
+    return _USERINFO.sub(r"\1", text) if "@" in text else text
+
+
+def origin(url: str) -> str:
+    """`https://example.com:8443`; empty for a URL with no host."""
+    parts = _PARTS.match(url)
+    return without_credentials(parts[1]) if parts else ""
+
+
+def site(url: str) -> str:
+    """The host name, with any port other than 80 and 443; empty for a URL with no host."""
+    parts = _PARTS.match(url)
+    return parts[2].removesuffix(":80").removesuffix(":443") if parts else ""
+
+
+def path(url: str) -> str:
+    """The path, still percent-encoded; empty for a URL with no host."""
+    parts = _PARTS.match(url)
+    return parts[3] if parts else ""
