@@ -1,0 +1,104 @@
+"""Reading a page: its links, its fragment targets, and what it says about itself."""
+
+from collections.abc import Iterator, Sequence
+
+from linkdb.parse.attributes import refresh_url
+from linkdb.parse.links import find_links, refresh_of
+from linkdb.parse.meta import first, read_meta, read_title
+from linkdb.parse.model import Kind, Links, Parsed
+from linkdb.parse.tree import Element, Tree, build_tree, strings, with_descendants
+
+# One walk of the tree serves both the anchors and the links that any element may have.
+_MARKED = "[id],[style*='('],[background]"
+_UNSEEN = frozenset({"head", "script", "noscript", "style", "template", "svg"})
+_SHELL_TEXT = 60
+"""Characters enough for "Loading, please wait", and too few for content."""
+
+
+def read_page(
+    tree: Tree, *, ignore: Sequence[str] = (), selectors: Sequence[str] = (), refresh: str | None = None
+) -> Parsed:
+    """Everything that is recorded of a page. `refresh` is its Refresh header."""
+    document = tree.document
+    inert = _inert(tree)
+    marked = document.select(_MARKED)
+    ignored = with_descendants(element for selector in ignore for element in document.select(selector))
+    links = [*find_links(tree, marked, ignored), *_in_srcdoc(tree, ignored)]
+    if sent_to := refresh and refresh_url(refresh):
+        links.append(Links(Kind(None, "refresh", "page"), [sent_to], [""], [None], [None]))
+    base, title = first(tree, "base[href]", inert), read_title(tree, inert)
+    return Parsed(
+        links=links,
+        anchors=_anchors(tree, marked, inert),
+        base=None if base is None else base.attr("href"),
+        encoding=tree.encoding,
+        title=title,
+        meta=[*([] if title is None else [("title", title)]), *read_meta(tree, inert)],
+        found=_found(tree, selectors, inert),
+        shell=not sent_to and _is_shell(tree, inert),
+    )
+
+
+def read_anchors(tree: Tree, selectors: Sequence[str] = ()) -> Parsed:
+    """Only `anchors`, `found` and `shell`, for a page whose links are not wanted."""
+    inert = _inert(tree)
+    return Parsed(
+        anchors=_anchors(tree, tree.document.select("[id]"), inert),
+        found=_found(tree, selectors, inert),
+        shell=_is_shell(tree, inert),
+    )
+
+
+def _inert(tree: Tree) -> set[Element]:
+    """The content of templates and shadow roots, which fragments and selectors do not reach."""
+    templates = tree.document.find_all("template")
+    inert: set[Element] = set()
+    for template in templates:
+        if template not in inert:
+            inert.update(template.iter_elements())
+    return inert
+
+
+def _anchors(tree: Tree, marked: Sequence[Element], inert: set[Element]) -> list[str]:
+    names = {e.attr("id") for e in marked if not inert or e not in inert}
+    names.update(e.attr("name") for e in tree.document.select("a[name]") if e not in inert)
+    return sorted(filter(None, names))
+
+
+def _found(tree: Tree, selectors: Sequence[str], inert: set[Element]) -> list[bool]:
+    if inert:
+        return [not inert.issuperset(tree.document.select(selector)) for selector in selectors]
+    return [tree.document.select_one(selector) is not None for selector in selectors]
+
+
+def _in_srcdoc(tree: Tree, ignored: set[Element]) -> Iterator[Links]:
+    """The links of inline frames, one level down, each placed at its `iframe`."""
+    for frame in tree.document.select("iframe[srcdoc]"):
+        inner = build_tree((frame.attr("srcdoc") or "").encode(errors="replace"), "utf-8")
+        # With a base of its own, its links would be resolved against the wrong URL.
+        if inner.document.select_one("base[href]") is not None:
+            continue
+        lines, columns = tree.positions([frame])
+        for kind, hrefs, texts, _, _ in find_links(inner, inner.document.select(_MARKED), set()):
+            role = "excluded" if frame in ignored else kind.role
+            yield Links(kind._replace(role=role), hrefs, texts, lines * len(hrefs), columns * len(hrefs))
+
+
+def _is_shell(tree: Tree, inert: set[Element]) -> bool:
+    document = tree.document
+    if document.select_one("a[href]") is not None or any(map(refresh_of, document.find_all("meta"))):
+        return False
+    if not any(_runs(script) for script in document.find_all("script") if script not in inert):
+        return False
+    length = 0
+    for text in strings(document, _UNSEEN):
+        length += len(text.strip())
+        if length > _SHELL_TEXT:
+            return False
+    return True
+
+
+def _runs(script: Element) -> bool:
+    """False for a data block, such as JSON-LD."""
+    kind = (script.attr("type") or "").strip().lower()
+    return kind in ("", "module") or kind.endswith(("javascript", "ecmascript"))
