@@ -21,7 +21,7 @@ class Option:
     scope: bool = False
     """Whether it must stay the same when a crawl resumes."""
     carried: bool = True
-    """Whether the value in a crawl file holds for later runs. Never so for what runs code: files get shared."""
+    """Whether a crawl file's value holds for later runs. Never if it runs code: files get shared."""
     locate: Callable[[str, str], str] | None = None
     """For what may be a path: given the folder that it was written in, its name from the current one."""
 

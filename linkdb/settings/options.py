@@ -35,6 +35,7 @@ _reading = group("Reading pages", scope=True)
 _file = group("The crawl file", carried=False)
 _assertion = group("Assertions")
 _judging = group("Judging")
+_messages = group("Messages", carried=False)
 
 _PATTERNS, _SELECTORS = each(rules.pattern), each(values.selector)
 
@@ -75,7 +76,7 @@ class Settings:
     max_page_size: int = _limit("32MB", values.size, "SIZE", "Read no page that is larger, decompressed.")
 
     concurrency: int = _request(
-        8, whole(1, 1000), "N", "Requests at once to each of the site's hosts.", flags=("-c", "--concurrency"))
+        8, whole(1, 1000), "N", "Requests at once to each site host.", flags=("-c", "--concurrency"))
     external_concurrency: int = _request(2, whole(1, 1000), "N", "Requests at once to each other host.")
     delay: float = _request(
         0, duration(zero=True, most=86400), "SECONDS", "Least gap between requests to one host.")
@@ -95,8 +96,9 @@ class Settings:
     ca_file: str | None = _request(
         None, values.existing_file, "FILE", "Certificates to trust, in PEM form.", locate=locate_path)
     insecure: bool = _request(False, flag, "", "Take any certificate from hosts that you typed.")
-    fetcher: Any = _request(
+    fetcher: Any = _request(  # noqa: RUF009
         None, seams.fetcher, "MODULE:NAME", "Your own fetcher, in place of HTTP.", carried=False)
+    """A name, or a `Fetcher`."""
 
     render: bool = _reading(False, flag, "", "Read the site's pages in headless Chromium.")
     browser: str | None = _reading(
@@ -126,7 +128,7 @@ class Settings:
         carried=False, locate=locate_path)
 
     accept: tuple[Accept, ...] = _judging(
-        (), flat(rules.accepts), "[PATTERN=]WHAT", "A status or reason that counts as ok, such as 403 or 4xx.")
+        (), flat(rules.accepts), "[PATTERN=]WHAT", "A status or reason that counts as ok, such as 4xx.")
     fail_on: tuple[str, ...] = _judging(
         ("broken",), flat(rules.outcomes), "LIST",
         "Verdicts or reasons that exit 1, each with an optional internal: or external: before it.")
@@ -135,6 +137,10 @@ class Settings:
     strict: bool = _judging(False, flag, "", "Exit 1 unless the crawl is complete.")
     baseline: str | None = _judging(
         None, path, "FILE", "Fail only on what was not already broken in this crawl.", locate=locate_path)
+
+    quiet: bool = _messages(False, flag, "", "Print only results and errors.", flags=("-q", "--quiet"))
+    verbose: bool = _messages(False, flag, "", "Log each request.", flags=("-v", "--verbose"))
+    progress: bool = _messages(True, flag, "", "Show progress while crawling.")
 
     given: frozenset[str] = frozenset()
     """The keys that the user set."""

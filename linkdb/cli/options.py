@@ -1,0 +1,192 @@
+"""Gives commands their options, straight from the definitions in `Settings`.
+
+    @with_options("db", "Judging")             # keys, or whole groups
+    def command(options: Options, first: Annotated[bool, typer.Option()] = False) -> int:
+        crawl = run_crawl(options) if options.profiles else open_crawl(options)
+
+Such a command also takes `--config`, `-p`, `-q`, `-v` and `--no-progress`.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import linkdb
+from linkdb.cli.stderr import say, show_log
+from linkdb.errors import LinkdbError
+from linkdb.settings import profiles
+from linkdb.settings.options import OPTIONS, Settings
+from linkdb.settings.sources import Sources
+
+if TYPE_CHECKING:
+    from linkdb.report.results import Crawl
+
+Function = Callable[..., Any]
+
+
+def keys_of(*names: str) -> list[str]:
+    """The keys among `names`, and those of the groups among them."""
+    return [key for key, option in OPTIONS.items() if key in names or option.group in names]
+
+
+_MESSAGES = keys_of("Messages")
+CRAWL_KEYS = [key for key in OPTIONS if key not in _MESSAGES]
+JUDGING = keys_of("Judging")
+
+
+class Options(dict[str, Any]):
+    """The options that a command asked for and that are set, in a file, a profile or on the command line."""
+
+    def __init__(
+        self, keys: Sequence[str], typed: dict[str, Any], config: str | None, names: list[str]
+    ) -> None:
+        self.profiles = names
+        self.typed = typed
+        """What came from the command line itself."""
+        self._sources = Sources(config, names)
+        self.messages = Settings(**self._sources.merged(_MESSAGES, typed))
+        super().__init__(self._sources.merged(keys, typed))
+
+    @property
+    def db(self) -> str:
+        return str(self.get("db", Settings.db))
+
+    def for_crawl(self) -> dict[str, Any]:
+        """Every option that is set, asked for or not: keywords for `linkdb.crawl`."""
+        return self._sources.merged([key for key in CRAWL_KEYS if key not in self], self.typed) | self
+
+
+def open_crawl(options: Options) -> "Crawl":
+    """The crawl in `--db`, under the judging options that the command takes."""
+    return linkdb.open(options.db, **{key: options[key] for key in JUDGING if key in options})
+
+
+def run_crawl(options: Options) -> "Crawl":
+    """Crawls, with the progress display."""
+    from linkdb.cli.progress import display
+
+    keywords = options.for_crawl()
+    try:
+        with display(shown=options.messages.progress and not options.messages.quiet) as on_progress:
+            return linkdb.crawl(*keywords.pop("targets", ()), on_progress=on_progress, **keywords)
+    except KeyboardInterrupt:
+        without = ", without --restart," if keywords.get("restart") else ""
+        say(f"linkdb: interrupted; run the same command again{without} to resume {options.db}")
+        raise
+
+
+def with_options(*names: str) -> Callable[[Function], Function]:
+    """Adds the named keys and groups to a command, which gets their merged values as `options`."""
+    keys = keys_of(*names)
+
+    def decorate(function: Function) -> Function:
+        def command(typed: dict[str, Any], config: str | None, profile: list[str] | None, **own: Any) -> Any:
+            checked = {key: OPTIONS[key].check(value, flag_of(key)) for key, value in typed.items()}
+            options = Options(keys, checked, config, profile or [])
+            show_log(quiet=options.messages.quiet, verbose=options.messages.verbose)
+            return function(options=options, **own)
+
+        return _extended(command, function, [*keys, *_MESSAGES], _SOURCES)
+
+    return decorate
+
+
+def with_typed_options(function: Function) -> Function:
+    """Adds every option to a command, which gets just what was typed, unchecked, as `options`."""
+    return _extended(lambda typed, **own: function(options=typed, **own), function, list(OPTIONS), [])
+
+
+def flag_of(key: str) -> str:
+    """How a message names an option of the command line."""
+    return "target" if key == "targets" else (OPTIONS[key].flags or [f"--{key.replace('_', '-')}"])[-1]
+
+
+def complete_profile(incomplete: str) -> list[str]:
+    return [name for name in profiles.names() if name.startswith(incomplete)]
+
+
+def _extended(run: Function, function: Function, keys: list[str], more: list[inspect.Parameter]) -> Function:
+    """A function for typer, with the parameters of `function` and those of `keys`, that calls `run`."""
+
+    def command(**given: Any) -> Any:
+        found = {key: given.pop(_name(key)) for key in keys}
+        if given.pop("no_recurse", False):
+            if found["mode"] not in (None, "page"):
+                raise LinkdbError(f"--no-recurse means --mode page, not --mode {found['mode']}")
+            found["mode"] = "page"
+        return run({key: value for key, value in found.items() if value not in (None, [])}, **given)
+
+    own = inspect.signature(function, eval_str=True).parameters.values()
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in own if one.name != "options"]
+    command.__signature__ = inspect.Signature([*parameters, *more, *_parameters(keys)])  # type: ignore[attr-defined]
+    command.__annotations__ = {}
+    command.__name__, command.__doc__ = function.__name__, function.__doc__
+    return command
+
+
+def _name(key: str) -> str:
+    """A parameter name that is clear of the command's own."""
+    return key if key == "targets" else f"option_{key}"
+
+
+def _parameters(keys: Iterable[str]) -> Iterable[inspect.Parameter]:
+    for key in keys:
+        option = OPTIONS[key]
+        if key == "targets":
+            yield _parameter(key, list[str], typer.Argument(metavar="TARGET...", help=option.help))
+            continue
+        flags, text, written = list(option.flags or [flag_of(key)]), option.help, option.written
+        if option.is_flag and not option.flags:
+            # Both ways, so that the command line can undo a file.
+            flags = [f"{flags[0]}/--no-{flags[0][2:]}"]
+        if written:
+            default = (
+                "on" if written is True else ",".join(written) if isinstance(written, tuple) else written
+            )
+            text += f" Default: {default}."
+        if option.is_list:
+            text += " Repeatable."
+        info = typer.Option(
+            *flags,
+            metavar=option.metavar or None,
+            help=text,
+            show_default=False,
+            rich_help_panel=option.group,
+            autocompletion=_completer(option.metavar),
+        )
+        yield _parameter(_name(key), bool if option.is_flag else list[str] if option.is_list else str, info)
+        if key == "mode":
+            info = typer.Option("--no-recurse", help="The same as --mode page.", rich_help_panel=option.group)
+            yield _parameter("no_recurse", bool, info)
+
+
+def _completer(metavar: str) -> Callable[[str], list[str]] | None:
+    words = [word for word in metavar.split("|") if word.islower()]
+    return (lambda incomplete: [word for word in words if word.startswith(incomplete)]) if words else None
+
+
+def _parameter(name: str, kind: Any, info: Any) -> inspect.Parameter:
+    annotation = Annotated[kind | None, info]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+_SOURCES = [
+    _parameter(
+        "config",
+        str,
+        typer.Option("--config", metavar="FILE", help="Read this file in place of linkdb.toml."),
+    ),
+    _parameter(
+        "profile",
+        list[str],
+        typer.Option(
+            "-p",
+            "--profile",
+            metavar="NAME",
+            help="Use a profile. Repeatable.",
+            autocompletion=complete_profile,
+        ),
+    ),
+]
