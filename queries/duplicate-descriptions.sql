@@ -1,0 +1,10 @@
+-- Duplicate descriptions
+-- Pages that share their meta description with another page.
+
+select description, page_count, url
+from (
+    select value as description, count(*) over (partition by value) as page_count, page as url
+    from (select distinct page, value from meta where key = 'description' and trim(value) != '')
+)
+where page_count > 1
+order by page_count desc, description, url

@@ -1,0 +1,8 @@
+-- Mixed content
+-- Images, scripts, style sheets and frames that an https:// page loads over plain http://.
+
+select page, line, tag, attribute, url
+from links
+where url glob 'http://*' and page like 'https://%'
+    and (role in ('sheet', 'resource') or tag in ('iframe', 'frame'))
+order by page, line, col

@@ -1,0 +1,7 @@
+-- Pages missing from the sitemap
+-- Pages that no sitemap lists, which is all of them if the crawl was given no sitemap.
+
+select url, title, depth
+from pages
+where not in_sitemap
+order by depth, url

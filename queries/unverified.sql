@@ -1,0 +1,7 @@
+-- Unverified links
+-- Links that may work for a person but could not be confirmed, such as those behind a sign-in or a bot check.
+
+select url, fragment, reason, status, detail, page_count, first_page
+from findings
+where verdict = 'unverified'
+order by reason, page_count desc, url, fragment
