@@ -27,7 +27,13 @@ _PLAIN = (
 )
 _SRCSETS = (Kind("img", "srcset", "resource"), Kind("source", "srcset", "resource"))
 _IMAGESRCSET = Kind("link", "imagesrcset", "resource")
-_SVG: dict[str, Role] = {"a": "page"} | dict.fromkeys(("use", "image", "script", "feimage"), "resource")
+_SVG: dict[str, Role] = {
+    "a": "page",
+    "use": "resource",
+    "image": "resource",
+    "script": "resource",
+    "feimage": "resource",
+}
 _WITH_BACKGROUND = {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _SOCIAL_IMAGES = {
     f"{site}:image{form}" for site in ("og", "twitter") for form in ("", ":url", ":secure_url", ":src")
@@ -71,8 +77,10 @@ def find_links(tree: Tree, marked: Sequence[Element], ignored: set[Element]) -> 
 
 def meta_names(element: Element) -> list[str]:
     """A meta tag's name and its properties, in lower case."""
-    names = [(element.attr("name") or "").strip(), *(element.attr("property") or "").split()]
-    return list(dict.fromkeys(name.lower() for name in names if name))
+    name = (element.attr("name") or "").strip().lower()
+    names = [name] if name else []
+    properties = element.attr("property")
+    return list(dict.fromkeys(names + properties.lower().split())) if properties else names
 
 
 def refresh_of(element: Element) -> str | None:

@@ -29,7 +29,7 @@ _CHALLENGE_HEADERS = (
 # These are on every answer of a protected site, so they count only on a refusal.
 _GUARD_HEADERS = {"x-datadome": "DataDome", "x-dd-b": "DataDome", "x-kpsdk-ct": "Kasada"}
 _MARKERS = {
-    "Cloudflare": rb"_cf_chl_opt|cf-browser-verification|<title>just a moment|attention required! \| cloudflare",
+    "Cloudflare": rb"_cf_chl_opt|cf-browser-verification|<title>(?:just a moment|attention required!)",
     "DataDome": rb"captcha-delivery\.com",
     "HUMAN": rb"px-captcha|captcha\.px-cdn\.net",
     "Imperva": rb"incapsula incident id|_incapsula_resource\?(?:cwudnsai|swudnsai)",

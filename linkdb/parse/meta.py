@@ -44,4 +44,7 @@ def read_meta(tree: Tree, inert: set[Element]) -> Iterator[tuple[str, str]]:
 def _is_private(name: str, value: str) -> bool:
     if _SECRET.search(name) or _CONTACT.search(name):
         return True
-    return bool(_ONLY_ADDRESS.fullmatch(value) or (_PERSON.search(name) and _ADDRESS.search(value)))
+    # `logo@2x.png` has the shape of an address.
+    return "image" not in name and bool(
+        _ONLY_ADDRESS.fullmatch(value) or (_PERSON.search(name) and _ADDRESS.search(value))
+    )

@@ -1,6 +1,8 @@
-"""robots.txt by RFC 9309. This module picks the group that applies; protego matches its paths."""
+"""robots.txt by RFC 9309. This module picks the group and the rule that apply; protego matches paths."""
 
 import re
+from itertools import groupby
+from operator import itemgetter
 
 from protego import Protego
 
@@ -28,49 +30,53 @@ class Rules:
             body = body[: max(body.rfind(end, 0, MAX_SIZE + 1) for end in (b"\n", b"\r")) + 1]
         self.text = body.decode("utf-8-sig", "replace")
         self.sitemaps: list[str] = []
-        records = self._read(body.decode("utf-8-sig", "surrogateescape"), _product(agent))
-        self._matcher = Protego.parse("\n".join(["user-agent: *", *records]))
-        self._restricts = any(record.startswith("disallow") for record in records)
-        self.crawl_delay: float | None = self._matcher.crawl_delay("*")
+        group = self._read(body.decode("utf-8-sig", "surrogateescape"), _product(agent))
+        delays = [value for field, value in group if field == "delay"]
+        self.crawl_delay: float | None = _parse("crawl-delay", delays).crawl_delay("*")
+        # The longest rule wins, and Allow wins a tie (2.2.2). protego counts `?` or `&` as three
+        # characters, so it is asked only whether any of some paths match, never which is best.
+        rules = sorted({(-len(path), field, path) for field, path in group if path and field != "delay"})
+        self._runs: list[tuple[bool, Protego]] = [
+            (field == "allow", _parse("disallow", [path for _, _, path in run]))
+            for field, run in groupby(rules, key=itemgetter(1))
+        ]
+        forbidden = [path for _, field, path in rules if field == "disallow"]
+        self._forbidden = _parse("disallow", forbidden) if forbidden else None
 
     def allows(self, url: str) -> bool:
-        return not self._restricts or self._matcher.can_fetch(url, "*")
+        if self._forbidden is None or self._forbidden.can_fetch(url, "*"):
+            return True
+        return next(allowed for allowed, paths in self._runs if not paths.can_fetch(url, "*"))
 
-    def _read(self, text: str, product: str) -> list[str]:
+    def _read(self, text: str, product: str) -> list[tuple[str, str]]:
         """The records of the groups that name the product, or failing any, of those for `*`.
 
         protego matches agents by prefix, and lets any unknown line end a run of User-agent lines.
         """
-        groups: dict[str, list[str]] = {}
+        groups: dict[str, list[tuple[str, str]]] = {}
         agents: set[str] = set()
-        listening: set[str] = set()
-        has_rules = after_agent = False
-        for line in _LINE_END.split(text):
-            record = _RECORD.match(line)
-            if not record:
-                continue
+        after_agent = False
+        for record in filter(None, map(_RECORD.match, _LINE_END.split(text))):
+            field = next(name for name, found in record.groupdict().items() if found)
             value = record["value"].strip()
-            if record["sitemap"]:
+            if field == "sitemap":
                 if value:
                     self.sitemaps.append(value.encode(errors="surrogateescape").decode(errors="replace"))
                 continue
-            if record["agent"]:
+            if field == "agent":
                 named = {_product(value)} & {product, "*"} - {""}
-                # Only a rule ends a group (2.2.4), but a delay is meant for the agents just above it.
-                agents = named if has_rules else agents | named
-                listening = listening | named if after_agent else named
-                has_rules = False
+                agents = agents | named if after_agent else named
                 for name in named:
                     groups.setdefault(name, [])
-            elif record["delay"]:
-                for name in listening:
-                    groups[name].append(f"crawl-delay: {_escaped(value)}")
             else:
-                has_rules = True
-                for name in agents if value else ():
-                    groups[name].append(f"{'allow' if record['allow'] else 'disallow'}: {_escaped(value)}")
-            after_agent = bool(record["agent"])
+                for name in agents:
+                    groups[name].append((field, _escaped(value)))
+            after_agent = field == "agent"
         return groups.get(product, groups.get("*", []))
+
+
+def _parse(field: str, values: list[str]) -> Protego:
+    return Protego.parse("\n".join(["user-agent: *", *(f"{field}: {value}" for value in values)]))
 
 
 def _product(agent: str) -> str:

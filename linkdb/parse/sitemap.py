@@ -10,6 +10,7 @@ from xml.parsers import expat
 import webencodings
 
 from linkdb.parse.encoding import XML_DECLARATION, declared_encoding
+from linkdb.parse.media import looks_like_html
 from linkdb.parse.model import Unreadable
 
 MAX_SIZE = 50 * 1024 * 1024
@@ -17,9 +18,8 @@ MAX_SIZE = 50 * 1024 * 1024
 
 _PIECE = 1 << 16
 _MAX_URL = 1 << 16
+_MAX_TOKEN = 1 << 22
 _MAX_DEPTH = 100
-_HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.I)
-_IS_HTML = "this is an HTML page, not a sitemap"
 _URL = re.compile(r"https?://[^\x00-\x1f]+", re.I)
 # Where each format keeps its addresses, by the local names of the elements from the root down.
 _PATHS = {
@@ -39,15 +39,13 @@ class Entry(NamedTuple):
 
 def read_sitemap(pieces: Iterable[bytes]) -> Iterator[Entry]:
     """The entries of a sitemap that arrives in pieces of any size. Raises Unreadable."""
-    start, pieces = _peek(pieces)
-    texts = _decode(_limit(_gunzip(pieces) if start.startswith(b"\x1f\x8b") else pieces))
+    start, pieces = _peek(_limit(pieces))
+    texts = _decode(_limit(_gunzip(pieces)) if start.startswith(b"\x1f\x8b") else pieces)
     # XML allows nothing before its declaration, but templates often leave blank lines there.
     blank_lines = 0
     for text in texts:
         content = text.lstrip()
         blank_lines += text.count("\n", 0, len(text) - len(content))
-        if _HTML.match(content):
-            raise Unreadable(_IS_HTML)
         if content:
             read = _Xml(blank_lines).read if content[0] == "<" else _Text(blank_lines).read
             yield from read(chain([content], texts))
@@ -94,6 +92,8 @@ def _limit(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def _decode(pieces: Iterable[bytes]) -> Iterator[str]:
     start, pieces = _peek(pieces)
+    if looks_like_html(start, typed=True):
+        raise Unreadable("this is an HTML page, not a sitemap")
     try:
         yield from webencodings.iter_decode(pieces, declared_encoding(start, XML_DECLARATION), "strict")[0]
     except UnicodeDecodeError as error:
@@ -137,11 +137,17 @@ class _Xml:
         self.parser.EntityDeclHandler = self._entity
 
     def read(self, texts: Iterable[str]) -> Iterator[Entry]:
+        held = 0
         for text in chain(texts, [None]):
+            before = self.parser.CurrentByteIndex
             try:
                 self.parser.Parse(text or "", text is None)
             except expat.ExpatError as error:
                 raise self._fault(f"not well-formed XML: {expat.ErrorString(error.code)}") from error
+            # expat keeps an unfinished token whole, and may scan it again for each piece.
+            held = held + len(text or "") if self.parser.CurrentByteIndex == before else 0
+            if held > _MAX_TOKEN:
+                raise self._fault("a tag or comment is too long for a sitemap")
             yield from self.ready
             self.ready.clear()
 
@@ -154,9 +160,7 @@ class _Xml:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         prefix, _, name = tag.rpartition(":")
         if not self.path and not any(name == path[0] for path in _PATHS):
-            raise self._fault(
-                _IS_HTML if name.lower() == "html" else f"<{tag[:60]}> does not start a sitemap"
-            )
+            raise self._fault(f"<{tag[:60]}> does not start a sitemap")
         if len(self.path) >= _MAX_DEPTH:
             raise self._fault("elements are nested too deeply for a sitemap")
         self.path.append(name)

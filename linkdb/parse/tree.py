@@ -10,12 +10,13 @@ from linkdb.parse.events import Event, Start
 
 __all__ = ["Element", "Tree", "build_tree", "check_selector", "strings", "with_descendants"]
 
-MAX_DEPTH = 512
+_MAX_DEPTH = 512
 """Deeper elements become siblings, as in Chromium and in turbohtml's own parser."""
 
-_VOID = frozenset(
-    "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr".split()  # noqa: SIM905
-)
+_VOID = {
+    *("area", "base", "basefont", "bgsound", "br", "col", "embed", "frame", "hr", "img", "input", "keygen"),
+    *("link", "meta", "param", "source", "track", "wbr"),
+}
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _copy(events: Iterable[Event], encoding: str) -> Tree:
                 parents.append(element)
             else:
                 parents[-1].append(element)
-                childless = len(parents) >= MAX_DEPTH or element.tag in _VOID
+                childless = len(parents) >= _MAX_DEPTH or element.tag in _VOID
                 parents.append(parents[-1] if childless else element)
             if event.position:
                 places[element] = event.position

@@ -16,8 +16,20 @@ def events(text: str) -> Iterator[Event]:
     ready: list[Event] = []
     parser = expat.ParserCreate(namespace_separator="}")
     parser.buffer_text = True
+    room = 2 * len(text) + _PIECE
+
+    def spend(size: int) -> None:
+        nonlocal room
+        room -= size
+        if room < 0:
+            raise Unreadable("its XML entities expand to far more than the page")
+
+    def on_text(data: str) -> None:
+        spend(len(data))
+        ready.append(data)
 
     def on_start(tag: str, attributes: dict[str, str]) -> None:
+        spend(len("<a/>") + len(attributes) + sum(map(len, attributes.values())))
         ready.append(start(tag, attributes, (parser.CurrentLineNumber, parser.CurrentColumnNumber)))
 
     def on_external(context: str | None, *_: str | None) -> int:
@@ -30,7 +42,7 @@ def events(text: str) -> Iterator[Event]:
 
     parser.StartElementHandler = on_start
     parser.EndElementHandler = lambda _: ready.append(None)
-    parser.CharacterDataHandler = ready.append
+    parser.CharacterDataHandler = on_text
     parser.ExternalEntityRefHandler = on_external
     parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
     for offset in range(0, len(text) + 1, _PIECE):
