@@ -22,6 +22,8 @@ _STATEMENT = re.compile(
         )++""",
     re.I | re.S | re.X,
 )
+# CSS reads an escaped surrogate as U+FFFD; tinycss2 leaves it, and it cannot be stored.
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEWLINE = re.compile(r"\r\n?|\f")
 
 
@@ -68,6 +70,7 @@ def references(css: str) -> Iterator[Reference]:
         for token, href, is_import in _urls(parse_component_value_list(statement[0], skip_comments=True)):
             # CSS Values 4: an empty URL is an invalid resource, and `#name` is always in the page itself.
             if href.strip()[:1] not in ("", "#"):
+                href = _SURROGATE.sub("\ufffd", href)
                 indent = offset - line_start if token.source_line == 1 else 0
                 yield Reference(
                     href, is_import, line + token.source_line - 1, indent + token.source_column - 1

@@ -13,6 +13,7 @@ from linkdb.parse.css import read_sheet, references
         ("@media print { @font-face { src: local('n'), url(x) format('woff') } }", ["x"]),
         ("/* ; url(no) */ a { content: '; url(no)'; b: myurl(no) }", []),
         ("@namespace s url(no); @supports (b: url(no)) { a { b: url(x) } }", ["x"]),
+        (r"a { b: url(\d800 x) }", ["\ufffdx"]),
         ("a { b: url(); c: url(''); d: url(#paint) }", []),
         ("a { content: 'open\n; b: url(x) }", ["x"]),
     ],
