@@ -31,7 +31,7 @@ class _Listing(NamedTuple):
     files: dict[str, bool]
     """Whether each regular file is reached by a symbolic link."""
     folders: set[str]
-    index: str | None
+    front_page: str | None
 
 
 def _list(path: str) -> _Listing:
@@ -100,12 +100,12 @@ class FolderFetcher:
                 shorter = [*steps[: trail.index(folder.real)], *steps[depth:], last]
                 return _moved(self._base_url + "/".join(shorter) + mark + query)
             trail.append(folder.real)
-        name = unquote(last, errors="surrogateescape") or folder.index or ""
+        name = unquote(last, errors="surrogateescape") or folder.front_page or ""
         if name in folder.files:
             return self._open(folder, name, request.method)
         if self._clean_urls and last and name + ".html" in folder.files:
             return self._open(folder, name + ".html", request.method)
-        if name in folder.folders and self._list(folder.path + name + os.sep).index:
+        if name in folder.folders and self._list(folder.path + name + os.sep).front_page:
             return _moved(f"{url}/{mark}{query}")
         return Response(404)
 
@@ -179,7 +179,7 @@ def html_files(root: str) -> Iterator[str]:
             raise LinkdbError(f"cannot list {_printable(path or root)}: {error.strerror}") from error
         for name in sorted(folder.files):
             if file_type(name) in PAGES:
-                yield address if name == folder.index else address + _segment(name)
+                yield address if name == folder.front_page else address + _segment(name)
         for name in sorted(folder.folders - {".git"}, reverse=True):
             waiting.append((path + name + os.sep, f"{address}{_segment(name)}/", (*trail, real)))
 

@@ -133,7 +133,7 @@ class _Body(httpx.AsyncByteStream):
         self._route = route
         self._pool = pool
 
-    def __aiter__(self) -> Self:  # type: ignore[override]
+    def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> bytes:
