@@ -107,3 +107,14 @@ def _is_url(value: object, folder: str = "") -> bool:
 def _is_bare_host(typed: str) -> bool:
     host = re.split(r"[/?#]", typed.strip(), maxsplit=1)[0]
     return bool(_HOST.fullmatch(host)) and not _FILE_NAME.search(host)
+
+
+def same_target(one: str, other: str) -> bool:
+    """Whether two targets as typed name one place. Neither need exist."""
+
+    def place(typed: str) -> str:
+        if not _is_url(typed):
+            return os.path.abspath(os.path.expanduser(typed))
+        return urls.normalise(typed if _HAS_SCHEME.match(typed) else f"https://{typed}") or typed
+
+    return place(one) == place(other)
