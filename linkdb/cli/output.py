@@ -1,0 +1,135 @@
+"""Where results go and in which format: the options -f and -o, standard output and files."""
+
+import io
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from linkdb.errors import LinkdbError
+from linkdb.report import formats
+from linkdb.report.formats import FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from linkdb.report.table import Table
+
+_PANEL = "Output"
+
+
+def _format_option(choices: Sequence[str], more: str = "") -> object:
+    return typer.Option(
+        "-f",
+        "--format",
+        metavar="FORMAT",
+        help=f"One of {', '.join(choices)}{more}. By default text, or what the extension of -o says.",
+        rich_help_panel=_PANEL,
+        autocompletion=lambda: list(choices),
+    )
+
+
+FormatOption = Annotated[str | None, _format_option(TABLE_FORMATS)]
+ReportFormatOption = Annotated[str | None, _format_option(REPORT_FORMATS, ", or your own MODULE:NAME")]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write to this file.", rich_help_panel=_PANEL),
+]
+
+
+def choose_format(format: str | None, output: Path | None, choices: Sequence[str] = TABLE_FORMATS) -> str:
+    """The format that -f and -o ask for. It refuses what could not be written, so call it before long work."""
+    output = _file(output)
+    check_destination(output)
+    if format is None and output is not None and output.suffix:
+        format = next((name for name in FORMATS if output.suffix.lower() in FORMATS[name].extensions), None)
+        if format is None:
+            raise LinkdbError(f"{output.suffix} names no format: add -f with one of {', '.join(choices)}")
+    name = formats.check("text" if format is None else format, choices)
+    if FORMATS[name].binary and output is None:
+        raise LinkdbError(f"{name} needs a file: add -o FILE{FORMATS[name].extensions[0]}")
+    return name
+
+
+def check_destination(output: Path | None) -> None:
+    if (output := _file(output)) is None:
+        return
+    try:
+        if output.is_dir():
+            raise LinkdbError(f"cannot write {output}: it is a folder")
+        if not output.parent.is_dir():
+            raise LinkdbError(f"cannot write {output}: there is no folder {output.parent}")
+        if output.suffix in (".db", ".db-wal", ".db-shm") or _is_database(output):
+            raise LinkdbError(
+                f"-o will not write over a crawl file such as {output}: --db names the crawl file"
+            )
+    except OSError as error:
+        raise LinkdbError(f"cannot write {output}: {error.strerror}") from None
+
+
+def print_table(table: Table, format: str | None, output: Path | None) -> None:
+    name = choose_format(format, output)
+    with destination(name, output) as out:
+        formats.write_table(table, name, out)
+
+
+@contextmanager
+def destination(format: str, output: Path | None) -> Iterator[TextIO]:
+    """A stream to the file or to standard output. If the reader of a pipe leaves, the block ends quietly."""
+    output = _file(output)
+    check_destination(output)
+    encoding = FORMATS.get(format, FORMATS["text"]).encoding
+    try:
+        with _stdout() if output is None else _replacing(output, encoding) as out:
+            yield out
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise LinkdbError(f"cannot write {output or 'the output'}: {error.strerror or error}") from None
+
+
+def _file(output: Path | None) -> Path | None:
+    return None if output is None or str(output) in ("-", "/dev/stdout") else Path(output)
+
+
+def _is_database(path: Path) -> bool:
+    # Through SQLite, since closing a plain handle would drop this process's locks on the file.
+    if path.is_file():
+        uri = f"{path.absolute().as_uri()}?immutable=1"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
+            return bool(db.execute("pragma schema_version").fetchone()[0])
+    return False
+
+
+@contextmanager
+def _stdout() -> Iterator[TextIO]:
+    out = sys.stdout
+    if isinstance(out, io.TextIOWrapper):
+        out.reconfigure(encoding=out.encoding if out.isatty() else "utf-8", errors="replace", newline="")
+    try:
+        yield out
+        out.flush()
+    except OSError:
+        # Python flushes once more as it exits, and would complain again.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), out.fileno())
+        raise
+
+
+@contextmanager
+def _replacing(path: Path, encoding: str) -> Iterator[TextIO]:
+    """The old file stays until the new one is whole. A pipe or a device is written in place."""
+    in_place = path.exists() and not path.is_file()
+    final = path if in_place else path.resolve()
+    draft = final if in_place else final.with_name(f".linkdb-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "w" if in_place else "x", encoding=encoding, errors="replace", newline="") as out:
+            if not in_place and final.exists():
+                draft.chmod(final.stat().st_mode)
+            yield out
+        if not in_place:
+            draft.replace(final)
+    finally:
+        if not in_place:
+            draft.unlink(missing_ok=True)

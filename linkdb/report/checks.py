@@ -1,0 +1,44 @@
+"""Failed assertions and fixtures, as entries of the report."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from linkdb.report.finding import FAILED, Finding, Place
+from linkdb.settings.options import Settings
+
+ASSERTION = "assertion"
+"""The reason of a failed --exists or --absent. Fixtures bring their own."""
+
+_PAGES = """
+    select u.url, d.file, s.found is null
+    from _document d
+    cross join _url u on u.id = d.url
+    left join _assertion s on s.document = d.id and s.selector = :selector
+    where d.kind = 'page' and (s.found > 0) is not :wanted
+    order by 3, 1
+"""
+_FIXTURES = """
+    select f.url, (select file from pages where url = f.url), f.key, f.reason, f.detail
+    from fixtures f
+    where f.reason is not null
+    order by f.url, f.key
+"""
+
+
+def failed_checks(db: sqlite3.Connection, settings: Settings) -> Iterator[Finding]:
+    """One for each page and selector, then one for each fixture and key."""
+    for selectors, wanted, fault in (
+        (settings.exists, True, "nothing on the page matches --exists {}"),
+        (settings.absent, False, "something on the page matches --absent {}"),
+    ):
+        for selector in dict.fromkeys(selectors):
+            for url, file, unrecorded in db.execute(_PAGES, {"selector": selector, "wanted": wanted}):
+                words = "the crawl did not look for {}: run linkdb assert" if unrecorded else fault
+                yield _failure(url, file, ASSERTION, words.format(repr(selector)))
+    for url, file, key, reason, detail in db.execute(_FIXTURES):
+        yield _failure(url, file, reason, ": ".join(filter(None, ["fixture", key, detail or reason])))
+
+
+def _failure(url: str, file: str | None, reason: str, detail: str) -> Finding:
+    place = Place(url, None, None, None, file)
+    return Finding(url, None, FAILED, reason, None, None, 1, 1, url, True, detail, True, False, (), (place,))

@@ -1,0 +1,1 @@
+"""One module for each format of the report. Each has `write(crawl, out)`; ../formats.py lists them."""

@@ -1,0 +1,33 @@
+"""The report as one JSON object, with a finding to a line."""
+
+from typing import TextIO
+
+from linkdb.report.finding import Finding
+from linkdb.report.results import Crawl
+from linkdb.report.table import Table
+from linkdb.report.tables.json import encode, objects, write_array
+
+
+def write(crawl: Crawl, out: TextIO) -> None:
+    out.write(f'{{\n  "totals": {encode(dict(crawl.totals))},\n  "run": {encode(crawl.run)}')
+    hosts = crawl.db.execute("select * from hosts order by is_internal desc, origin")
+    for key, items in (
+        ("hosts", objects(Table([column[0] for column in hosts.description], hosts))),
+        ("notes", map(encode, crawl.notes)),
+        ("findings", map(encode_finding, crawl.findings())),
+    ):
+        out.write(f',\n  "{key}": ')
+        write_array(items, out, indent="  ")
+    out.write("\n}\n")
+
+
+def encode_finding(finding: Finding) -> str:
+    hops = [
+        {"step": step, "hop_url": hop.url, "status": hop.status, "location": hop.location}
+        for step, hop in enumerate(finding.hops)
+    ]
+    found_on = [
+        {key: value for key, value in place._asdict().items() if key != "file" or value}
+        for place in finding.found_on
+    ]
+    return encode(vars(finding) | {"hops": hops, "found_on": found_on})

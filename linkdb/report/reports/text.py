@@ -1,0 +1,140 @@
+"""The report for a person at a terminal. Prose is wrapped to its width; URLs never are."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, TextIO
+
+from linkdb.report import inert, summary
+from linkdb.report.checks import ASSERTION
+from linkdb.report.finding import FAILED, Finding, Place, chain, counted, more_places
+from linkdb.report.results import Crawl
+from linkdb.report.terminal import Terminal, width
+
+if TYPE_CHECKING:
+    from linkdb.report.occurrences import Occurrence
+
+_COLOURS = {"broken": "red", FAILED: "red", "unverified": "yellow", "redirect": "cyan", "ok": "green"}
+_PLACES = 5
+_PAGES = 10
+_LINK_TEXT = 60
+_INDENT = "    "
+
+
+def write(crawl: Crawl, out: TextIO) -> None:
+    terminal = Terminal(out)
+    for assertion, findings in groupby(crawl.findings(), key=_assertion):
+        if assertion:
+            _write_entry(_failed_assertion(assertion, findings, terminal), out)
+        else:
+            for finding in findings:
+                _write_entry(_entry(finding, terminal), out)
+    out.writelines(line + "\n" for line in _ending(crawl, terminal))
+
+
+def write_by_page(crawl: Crawl, occurrences: Iterable["Occurrence"], out: TextIO) -> None:
+    terminal = Terminal(out)
+    for (page, title), group in groupby(occurrences, key=lambda one: (one.file or one.page, one.title)):
+        _write_entry(_page(page, title, group, terminal), out)
+    out.writelines(line + "\n" for line in _ending(crawl, terminal))
+
+
+def _write_entry(lines: Iterable[str], out: TextIO) -> None:
+    out.writelines(line + "\n" for line in lines)
+    out.write("\n")
+
+
+def _assertion(finding: Finding) -> str | None:
+    return finding.detail if finding.reason == ASSERTION else None
+
+
+def _label(verdict: str, terminal: Terminal) -> str:
+    return terminal.paint(verdict, "bold", _COLOURS.get(verdict, "blue"))
+
+
+def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
+    address = inert.line(finding.address)
+    if finding.known:
+        yield f"{terminal.paint('known', 'dim')} {address} {terminal.paint(f'[{finding.reason}]', 'dim')}"
+        return
+    yield f"{_label(finding.verdict, terminal)} {terminal.paint(address, 'bold')}"
+    code = f" [{finding.reason}]" if finding.reason else ""
+    yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
+    for redirect in chain(finding):
+        yield _INDENT + terminal.paint(inert.line(redirect), "cyan")
+    if finding.verdict == FAILED:
+        return
+    for place in finding.found_on[:_PLACES]:
+        yield _place(place, terminal)
+    if more := more_places(finding, _PLACES):
+        yield _INDENT + terminal.paint(more, "dim")
+    elif not finding.times_found:
+        yield _INDENT + terminal.paint(_UNLINKED, "dim")
+
+
+_UNLINKED = "no page links straight to it: it comes from a target, sitemap, baseline or redirect"
+
+
+def _place(place: Place, terminal: Terminal) -> str:
+    start = f"{_INDENT}{terminal.paint('on', 'dim')} {inert.line(place.where)}"
+    if not place.text:
+        return start
+    text = _quoted(place.text)
+    fits = not terminal.columns or width(f"{_INDENT}on {place.where}  {text}") <= terminal.columns
+    return start + ("  " if fits else f"\n{_INDENT}   ") + terminal.paint(text, "dim")
+
+
+def _quoted(text: str) -> str:
+    return inert.line(f'"{text if len(text) <= _LINK_TEXT else text[: _LINK_TEXT - 1] + "…"}"')
+
+
+def _failed_assertion(words: str, failures: Iterator[Finding], terminal: Terminal) -> Iterator[str]:
+    yield f"{_label(FAILED, terminal)} {terminal.paint(inert.line(words), 'bold')}"
+    for failure in islice(failures, _PAGES):
+        yield _place(failure.found_on[0], terminal)
+    if more := sum(1 for _ in failures):
+        yield _INDENT + terminal.paint(f"and {counted(more, 'more page')}", "dim")
+
+
+def _page(
+    page: str | None, title: str | None, occurrences: Iterable["Occurrence"], terminal: Terminal
+) -> Iterator[str]:
+    yield terminal.paint(inert.line(page or "Linked from no page"), "bold")
+    if title:
+        yield from _wrap(f'"{title}"', terminal, "", "")
+    for one in occurrences:
+        line = terminal.paint(f"{f'line {one.line}' if one.line else '':>11}", "dim")
+        indent = " " * 13
+        yield f"{line}  {_label(one.verdict, terminal)} {_quoted(one.text) if one.text else ''}".rstrip()
+        if one.verdict != FAILED:
+            yield indent + inert.line(one.url)
+        if one.final_url:
+            yield indent + terminal.paint(inert.line(f"-> {one.final_url}"), "cyan")
+        yield from _wrap(one.problem, terminal, indent, indent)
+
+
+def _ending(crawl: Crawl, terminal: Terminal) -> Iterator[str]:
+    for note in crawl.notes:
+        first, *rest = _wrap(note, terminal, "note: ", "      ")
+        yield terminal.paint("note:", "yellow") + first.removeprefix("note:")
+        yield from rest
+    if crawl.notes:
+        yield ""
+    yield from _wrap(f"Crawled {summary.subject(crawl)}", terminal, "", "  ")
+    yield from _wrap(summary.size(crawl), terminal, "", "  ")
+    yield ", ".join(
+        terminal.paint(words, "dim" if words.startswith("0 ") else _COLOURS.get(verdict, "blue"))
+        for verdict, words in summary.tallies(crawl).items()
+    )
+    colour = "red" if crawl.exit_code else "green" if crawl.totals.complete else "yellow"
+    yield terminal.paint(summary.outcome(crawl), "bold", colour)
+
+
+def _wrap(text: str, terminal: Terminal, first: str, rest: str) -> list[str]:
+    text = inert.line(text)
+    if not terminal.columns or len(first + text) <= terminal.columns:
+        return [first + text]
+    lines = textwrap.wrap(
+        text, max(terminal.columns - len(rest), 20), break_long_words=False, break_on_hyphens=False
+    )
+    return [(rest if number else first) + inert.line(line) for number, line in enumerate(lines or [""])]
