@@ -4,10 +4,10 @@ import inspect
 import re
 from typing import Any
 
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperOption
 
 _EXAMPLES = re.compile(r"^\x08?\n?Examples?:\n", re.MULTILINE)
-_COLUMN = 28
+_COLUMN = 26
 
 
 def write_description(text: str | None, formatter: Any) -> None:
@@ -27,13 +27,17 @@ class Command(TyperCommand):
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         write_description(self.help, formatter)
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(_usage(one) for one in self.params if isinstance(one, TyperArgument))]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {"Arguments": []}
+        groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                is_option = isinstance(parameter, TyperOption)
-                panel = getattr(parameter, "rich_help_panel", None) or "Options"
-                groups.setdefault(panel if is_option else "Arguments", []).append(record)
+            if isinstance(parameter, TyperArgument) and parameter.help:
+                groups["Arguments"].append((_usage(parameter).strip("[]"), parameter.help))
+            elif isinstance(parameter, TyperOption) and (record := parameter.get_help_record(ctx)):
+                names = re.sub(r"--(\S+) / --no-\1$", r"--[no-]\1", record[0])
+                groups.setdefault(parameter.rich_help_panel or "Options", []).append((names, record[1]))
         for title, rows in groups.items():
             if rows:
                 with formatter.section(title):
@@ -41,3 +45,10 @@ class Command(TyperCommand):
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         write_examples(self.help, formatter)
+
+
+def _usage(argument: TyperArgument) -> str:
+    name = (argument.metavar or str(argument.name).upper()).strip("[].") + (
+        "..." if argument.nargs < 0 else ""
+    )
+    return name if argument.required else f"[{name}]"

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import runpy
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -122,9 +123,7 @@ def _fixture(file: str, page: object) -> Fixture:
 
 def _rule(expected: object) -> Rule:
     if isinstance(expected, str) or type(expected) is int:
-        return lambda value: (
-            None if value == str(expected) else f"expected {str(expected)!r}, found {value!r}"
-        )
+        return _exactly(str(expected))
     if isinstance(expected, re.Pattern):
         return _bounds({"matches": expected})
     if callable(expected):
@@ -132,6 +131,15 @@ def _rule(expected: object) -> Rule:
     if isinstance(expected, Mapping) and expected:
         return _bounds(expected)
     raise values.wrong("text, a predicate, or min_length, max_length or matches", expected)
+
+
+def _exactly(text: str) -> Rule:
+    def rule(value: str) -> str | None:
+        # An accent may be part of its letter or follow it, and looks the same either way.
+        same = unicodedata.normalize("NFC", value) == unicodedata.normalize("NFC", text)
+        return None if same else f"expected {text!r}, found {value!r}"
+
+    return rule
 
 
 def _bounds(table: Mapping[str, object]) -> Rule:

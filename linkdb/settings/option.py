@@ -22,6 +22,8 @@ class Option:
     """Whether it must stay the same when a crawl resumes."""
     carried: bool = True
     """Whether a crawl file's value holds for later runs. Never if it runs code: files get shared."""
+    urls: bool = False
+    """Whether it may hold URLs, and so passwords."""
     locate: Callable[[str, str], str] | None = None
     """For what may be a path: given the folder that it was written in, its name from the current one."""
 

@@ -44,18 +44,20 @@ _PATTERNS, _SELECTORS = each(rules.pattern), each(values.selector)
 @dataclass(frozen=True, repr=False)
 class Settings:
     targets: tuple[str, ...] = _scope(
-        (), each(addresses.target), "TARGET", "URLs to start from, or a built folder.", locate=locate)
+        (), each(addresses.target), "TARGET", "URLs to start from, or a built folder.",
+        urls=True, locate=locate)
     mode: str = _scope(
         "section", choice("section", "site", "page"), "section|site|page",
         "Read the pages under a target's path, on its whole host, or only targets and sitemap entries.")
     sitemap: tuple[str, ...] = _scope(
         (), each(addresses.sitemap), "URL|PATH|auto", "More start pages, from a sitemap or feed.",
-        locate=locate)
+        urls=True, locate=locate)
     base_url: str | None = _scope(
-        None, addresses.base_url, "URL", "Where a folder will be published, if not at its canonical URL.")
+        None, addresses.base_url, "URL", "Where a folder will be published, if not at its canonical URL.",
+        urls=True)
     clean_urls: bool = _scope(False, flag, "", "In a folder, /a may be a.html.")
     remap: tuple[tuple[str, str], ...] = _scope(
-        (), flat(addresses.remaps), "FROM=TO", "Rewrite a URL prefix before anything else.")
+        (), flat(addresses.remaps), "FROM=TO", "Rewrite a URL prefix before anything else.", urls=True)
     exclude: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Never request these URLs.")
     allow: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Request these even if excluded.")
     include: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Request only these URLs.")
@@ -174,7 +176,7 @@ def make_settings(options: Mapping[str, object]) -> Settings:
 
 def stored(settings: Settings) -> dict[str, Any]:
     """The settings as JSON values, with no secrets. Code is kept as `{"code": its name}`."""
-    return {key: _plain(getattr(settings, key)) for key in OPTIONS}
+    return {key: _plain(getattr(settings, key), option) for key, option in OPTIONS.items()}
 
 
 def overlay(stored: Mapping[str, Any], settings: Settings) -> Settings:
@@ -187,15 +189,15 @@ def overlay(stored: Mapping[str, Any], settings: Settings) -> Settings:
     return replace(settings, **carried)
 
 
-def _plain(value: object) -> object:
+def _plain(value: object, option: Option) -> object:
     if isinstance(value, Header):
         return value.name
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [_plain(item, option) for item in value]
     if isinstance(value, re.Pattern):
         return as_text(value)
     if isinstance(value, str):
-        return urls.without_credentials(value) if value.startswith(urls.WEB) else value
+        return urls.without_credentials(value) if option.urls and value.startswith(urls.WEB) else value
     return value if isinstance(value, int | float | None) else {"code": seams.name_of(value)}
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Callable, MutableMapping
 from typing import Any
 
@@ -33,16 +34,18 @@ def saved(key: str, value: Any, where: str, notify: Notify, *, absolute: bool) -
         # The variable may be set only where the file is used, so just the shape around it can be checked.
         if key == "header":
             option.check(value, where)
-        if value.startswith("${"):
-            return value
     elif type(final := option.check(value, where)) in (int, float) and re.fullmatch(r"[\d.]+", value):
         return int(final) if final == int(final) else final
     if not isinstance(value, str):
         return value
     if key == "header":
         return _header(value, notify)
-    value = _CREDENTIALS.sub(lambda found: _credentials(found, notify), re.sub(r"[\t\r\n]", "", value))
-    return option.locate(os.getcwd(), value) if absolute and option.locate else value
+    if option.urls:
+        # A URL parser drops tabs and newlines, so they must not hide a password here.
+        value = _CREDENTIALS.sub(lambda found: _credentials(found, notify), re.sub(r"[\t\r\n]", "", value))
+    if absolute and option.locate and not value.startswith("${"):
+        return option.locate(os.getcwd(), value)
+    return value
 
 
 def _header(line: str, notify: Notify) -> str:
@@ -101,5 +104,6 @@ def template(targets: list[str]) -> str:
             option.written if option.written not in (None, ()) else [metavar] if option.is_list else metavar
         )
         form = f" ({metavar})" if "|" in metavar and isinstance(option.written, str) else ""
-        lines += ["", f"# {option.help}{form}", "# " + tomlkit.dumps({spelling(key): sample}).strip()]
+        about = textwrap.fill(option.help + form, 80, initial_indent="# ", subsequent_indent="# ")
+        lines += ["", about, "# " + tomlkit.dumps({spelling(key): sample}).strip()]
     return "\n".join(lines) + "\n"

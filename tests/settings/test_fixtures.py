@@ -39,6 +39,12 @@ def test_urls_are_normalised_but_a_trailing_slash_counts():
     ]
 
 
+def test_accents_compare_however_they_are_composed():
+    Path("f.toml").write_text('[[page]]\nurl = "/"\nmeta.title = "e\\u0301"')
+    (found,) = check_fixtures(load_fixtures(["f.toml"]), "https://a.test/", lambda url: {"title": ["\xe9"]})
+    assert found.reason is None
+
+
 def test_python_fixtures_take_predicates():
     found = check(
         "fixtures = [{'url': '/p', 'meta': {'title': str.istitle, 'og:image': str.isupper}}]", "f.py"
