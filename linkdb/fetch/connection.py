@@ -1,7 +1,5 @@
 """One HTTP/1.1 connection: a request at a time, and the framing of its answer."""
 
-from collections.abc import AsyncIterator
-
 import httpcore
 
 from linkdb.fetch.base import FetchError
@@ -46,7 +44,6 @@ class Connection:
         self._stream = _Stream(wire)
         self._http = _Http11(_ORIGIN, self._stream)
         self._response: httpcore.Response
-        self._body: AsyncIterator[bytes]
         self._length = 0
         self.finished = False
         """Whether the last answer has been read to its end."""
@@ -61,7 +58,6 @@ class Connection:
             )
         except httpcore.RemoteProtocolError as error:
             raise FetchError("protocol", "the answer's headers are not valid HTTP") from error
-        self._body = self._response.aiter_stream()
         status, headers = self._response.status, self._response.headers
         bodiless = method == "HEAD" or status in (204, 304)
         self._length = 0 if bodiless else int(dict(headers).get(b"content-length", 0))
@@ -69,13 +65,16 @@ class Connection:
 
     async def read(self) -> bytes:
         """The next piece of the body, still in its content coding; empty at its end."""
+        if self.finished:
+            return b""
         try:
-            piece = await anext(self._body, b"")
+            # httpcore's nested generators cannot be closed when a body is abandoned.
+            piece = bytes(getattr(await self._http._receive_event(), "data", b""))
         except httpcore.RemoteProtocolError as error:
             raise FetchError("truncated", "the body stops before its end") from error
         except FetchError as error:
             raise FetchError("truncated", f"the body stops before its end: {error.detail}") from error
-        if not piece and not self.finished:
+        if not piece:
             self.finished = True
             surplus, _ = self._http._h11_state.trailing_data
             await (self._http.aclose() if surplus else self._response.aclose())
