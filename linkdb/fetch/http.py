@@ -16,7 +16,7 @@ from linkdb.fetch.dialer import Dialer, Route
 from linkdb.fetch.heads import as_text
 from linkdb.fetch.machine import Exhausted
 from linkdb.fetch.pool import Pool
-from linkdb.fetch.proxies import proxy_for
+from linkdb.fetch.proxies import is_refusal, proxy_for
 
 # httpx does without its command line if that cannot be imported, which saves each worker click, rich
 # and pygments: more than half of the import.
@@ -60,10 +60,11 @@ class HttpFetcher:
                 extensions={"target": target.encode(), "route": route},
             )
         )
-        if relay and answer.status_code == 407:
-            await answer.aclose()
+        response = _HttpResponse(answer)
+        if relay and is_refusal(response):
+            await response.aclose()
             raise relay.refusal()
-        return _HttpResponse(answer)
+        return response
 
     async def aclose(self) -> None:
         await self._transport.aclose()

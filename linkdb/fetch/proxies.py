@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from linkdb.errors import LinkdbError
+from linkdb.fetch.base import Response
 
 # HTTP_PROXY is left out, since under CGI a request's Proxy header sets it.
 _VARIABLES = {
@@ -29,6 +30,14 @@ class Proxy(NamedTuple):
 
     def refusal(self) -> LinkdbError:
         return self.fault("it refused the credentials" if self.headers else "it wants user:password@")
+
+
+def is_refusal(response: Response) -> bool:
+    """Whether the answer to a relayed request is the proxy's own demand for credentials."""
+    # Tinyproxy answers a wrong password with 401, as if it were the site.
+    return response.status == 407 or (
+        response.status == 401 and response.header("www-authenticate") == 'Basic realm="Tinyproxy"'
+    )
 
 
 def proxy_for(scheme: str, host: str, environ: Mapping[str, str]) -> Proxy | None:

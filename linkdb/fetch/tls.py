@@ -10,6 +10,7 @@ from linkdb.fetch.machine import raise_if_exhausted
 from linkdb.fetch.wire import Wire
 
 _RECORD_SIZE = 16 * 1024
+_OP_LEGACY_SERVER_CONNECT = 0x4  # `ssl` names it from Python 3.12 on.
 
 _UNKNOWN_ISSUER = (
     "the certificate's issuer is unknown: the server leaves out an intermediate certificate, "
@@ -53,7 +54,9 @@ def _failure(error: ssl.SSLError) -> FetchError:
 def _new_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.set_alpn_protocols(["http/1.1"])
-    context.options |= ssl.OP_NO_RENEGOTIATION
+    # Python's own choices shut out old servers that browsers still reach, whose links are not broken.
+    context.set_ciphers("DEFAULT")
+    context.options |= ssl.OP_NO_RENEGOTIATION | _OP_LEGACY_SERVER_CONNECT
     # As in browsers and curl, a trusted certificate need not be a root.
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     return context

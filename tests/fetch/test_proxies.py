@@ -86,6 +86,17 @@ async def test_a_proxy_that_is_down_or_refuses_us_is_not_a_broken_link(
     assert "hunter2" not in str(caught.value)
 
 
+async def test_the_401_of_tinyproxy_is_told_from_that_of_a_site(fetcher, serve, names, monkeypatch):
+    realms = {"http://site.test/a": "Members", "http://site.test/b": "Tinyproxy"}
+    server = serve(
+        {url: answer(401, WWW_Authenticate=f'Basic realm="{name}"') for url, name in realms.items()}
+    )
+    monkeypatch.setenv("http_proxy", server.origin)
+    assert (await get(fetcher, "http://site.test/a")).status == 401
+    with pytest.raises(LinkdbError, match=r"\$http_proxy"):
+        await get(fetcher, "http://site.test/b")
+
+
 async def test_a_host_that_the_proxy_cannot_reach_is_a_failed_connection(fetcher, proxy, names, monkeypatch):
     monkeypatch.setenv("https_proxy", proxy.address)
     error = await failure(fetcher, "https://site.test/")

@@ -41,6 +41,13 @@ async def test_the_host_is_named_to_the_server(trusting, serve, certified, names
     assert named == [host.removesuffix(".")]
 
 
+async def test_an_old_cipher_that_browsers_take_is_taken(trusting, serve, certified):
+    context = certified()
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers("ECDHE-ECDSA-AES128-SHA")
+    assert (await get(trusting, serve({"/": "hello"}, context).url)).body == b"hello"
+
+
 def presenting(key, certificate):
     Path("server.pem").write_bytes(key.bytes() + certificate.bytes())
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
