@@ -21,6 +21,10 @@ class Parameter(NamedTuple):
     """What the SQL takes a blank for. None if there has to be a value."""
     help: str
 
+    @property
+    def need(self) -> str:
+        return "required" if self.default is None else f"default {self.default}"
+
 
 class Query(NamedTuple):
     name: str

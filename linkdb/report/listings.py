@@ -28,7 +28,10 @@ def query(db: sqlite3.Connection, name_or_sql: str, parameters: Parameters | Non
 
 def catalogue() -> Table:
     """The canned queries, a row for each."""
-    rows = [(one.name, one.description, "\n".join(_usage(one))) for one in canned().values()]
+    rows = [
+        (name, known.description, "\n".join(f"{key} ({one.need})" for key, one in known.parameters.items()))
+        for name, known in canned().items()
+    ]
     return Table(["name", "description", "parameters"], rows)
 
 
@@ -76,10 +79,3 @@ def _refuse_unknown(given: Mapping[str, object], names: Collection[str]) -> None
 def _refuse_missing(names: list[str]) -> None:
     if names:
         raise LinkdbError(f"the query needs a value for :{names[0]}: add --param {names[0]}=VALUE")
-
-
-def _usage(known: Query) -> list[str]:
-    return [
-        f"{name} ({'required' if one.default is None else f'default {one.default}'})"
-        for name, one in known.parameters.items()
-    ]

@@ -1,0 +1,100 @@
+"""The command `assert`."""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkdb.cli.asking import crawl_to_ask
+from linkdb.cli.options import Options, keys_of, open_crawl, with_options
+from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.errors import LinkdbError
+from linkdb.report import assertions
+from linkdb.report.assertions import Result
+from linkdb.report.finding import counted
+from linkdb.report.table import Table
+from linkdb.settings.fixtures import load_fixtures
+
+if TYPE_CHECKING:
+    from linkdb.report.results import Crawl
+
+_COLUMNS = ["Selector", "Exists", "On page", "Problem"]
+_FOR_READING = ("Requests", "workers", "browser")
+
+_log = logging.getLogger("linkdb")
+
+
+@with_options("db", "Assertions", *_FOR_READING)
+def command(
+    options: Options,
+    true: Annotated[bool, typer.Option("--true", help="List only the rows where it exists.")] = False,
+    false: Annotated[bool, typer.Option("--false", help="List only the rows where it does not.")] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> int:
+    """Check every page against CSS selectors, and meta tags against fixtures. Exit 1 if a check fails.
+
+    With no selector or fixture, list what the crawl recorded. For a selector that it did not record, the
+    pages are read again, which is what the request options are for. With a profile, crawl first.
+
+    Examples:
+      linkdb assert --exists 'nav.main' --false
+      linkdb assert --absent 'img:not([alt])' --true
+      linkdb assert --fixtures 'seo/*.toml'
+    """
+    format = choose_format(format, output)
+    exists, absent = options.get("exists", ()), options.get("absent", ())
+    fixtures = load_fixtures(options.get("fixtures", ()))
+    crawl = crawl_to_ask(options, crawl_profiles=True)
+    try:
+        if exists or absent or fixtures:
+            checked = assertions.check_meta(crawl.db, crawl.facts, fixtures)
+        else:
+            exists, absent = crawl.settings.exists, crawl.settings.absent
+            checked = assertions.recorded_meta(crawl.db)
+        if not (exists or absent or checked):
+            raise LinkdbError("there is nothing to assert: give --exists, --absent or --fixtures")
+        crawl = _with_recorded(crawl, [*exists, *absent], options)
+        results = chain(
+            assertions.selector_results(crawl.db, exists, absent), assertions.fixture_results(checked)
+        )
+        passed: Counter[bool] = Counter()
+        hidden = None if true == false else false
+        # Only a fixture has more to say than true or false.
+        columns = _COLUMNS if checked else _COLUMNS[:3]
+        rows = _rows(results, passed, hidden, len(columns))
+        print_table(Table(columns, rows), format, output)
+        deque(rows, maxlen=0)  # The exit code holds even if the reader of a pipe has left.
+    finally:
+        crawl.close()
+    total = counted(passed.total(), "check")
+    _log.info(f"{passed[False]:,} of {total} failed" if passed[False] else f"{total} passed")
+    return int(passed[False] > 0)
+
+
+def _with_recorded(crawl: "Crawl", selectors: Sequence[str], options: Options) -> "Crawl":
+    """The crawl, opened afresh if its pages had to be read again."""
+    if selectors and not crawl.db.execute("select 1 from pages").fetchone():
+        raise LinkdbError(f"the crawl in {options.db} has read no page to check: run crawl again")
+    if not (missing := assertions.unrecorded(crawl.db, selectors)):
+        return crawl
+    from linkdb.api import record_selectors
+
+    _log.info("reading the pages again, since the crawl did not record %s", ", ".join(map(repr, missing)))
+    crawl.close()
+    record_selectors(
+        options.db, missing, **{key: options[key] for key in keys_of(*_FOR_READING) if key in options}
+    )
+    return open_crawl(options)
+
+
+def _rows(
+    results: Iterable[Result], passed: Counter[bool], hidden: bool | None, columns: int
+) -> Iterator[Sequence[object]]:
+    for subject, exists, page, problem in results:
+        passed[problem is None] += 1
+        if exists is None or exists is not hidden:
+            yield (subject, "idk" if exists is None else exists, page, problem)[:columns]

@@ -1,0 +1,41 @@
+"""The command `find`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from linkdb.cli.asking import crawl_to_ask
+from linkdb.cli.options import Options, with_options
+from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.report.links import find
+from linkdb.settings.options import OPTIONS
+
+
+@with_options("db")
+def command(
+    options: Options,
+    patterns: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATTERN...", help="Part of a URL, a glob with *, or re: and a regular expression."
+        ),
+    ],
+    group_by: Annotated[
+        Literal["none", "url", "page"],
+        typer.Option(metavar="none|url|page", help="One row for each of these.", show_default=False),
+    ] = "none",
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """List the links whose URL matches a pattern, checked or not. With a profile, crawl first.
+
+    Examples:
+      linkdb find old.example.com
+      linkdb find '*.pdf' --group-by page
+      linkdb find '/blog/*' 're:[?&]utm_' -o links.csv
+    """
+    checked = OPTIONS["include"].check(patterns, "pattern")
+    format = choose_format(format, output)
+    with crawl_to_ask(options, crawl_profiles=True) as crawl:
+        table = find(crawl.db, checked, keep_contacts=crawl.settings.keep_contacts, group_by=group_by)
+        print_table(table, format, output)

@@ -1,0 +1,80 @@
+"""The command `query`."""
+
+import textwrap
+from typing import Annotated, TextIO
+
+import typer
+
+from linkdb.cli.asking import crawl_to_ask
+from linkdb.cli.options import Options, with_options
+from linkdb.cli.output import FormatOption, OutputOption, choose_format, destination, print_table
+from linkdb.errors import LinkdbError
+from linkdb.report.canned import canned
+from linkdb.report.listings import catalogue, query
+from linkdb.report.terminal import Terminal
+
+
+def _complete_name(incomplete: str) -> list[str]:
+    return [name for name in canned() if name.startswith(incomplete)]
+
+
+@with_options("db")
+def command(
+    options: Options,
+    name_or_sql: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NAME|SQL]",
+            help="A canned query, or one statement that reads.",
+            autocompletion=_complete_name,
+        ),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="The text that :NAME stands for. Repeatable."),
+    ] = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Run a canned query, or any SQL, read-only. With no argument, list the canned queries.
+
+    Examples:
+      linkdb query
+      linkdb query slowest --param limit=10
+      linkdb query "select host, count(*) from urls group by host" -f csv
+    """
+    parameters = _parameters(param or [])
+    format = choose_format(format, output)
+    if name_or_sql is not None:
+        with crawl_to_ask(options) as crawl:
+            print_table(query(crawl.db, name_or_sql, parameters), format, output)
+    elif parameters:
+        raise LinkdbError("--param needs a query: `linkdb query` lists the canned ones")
+    elif format == "text":
+        with destination(format, output) as out:
+            _write_catalogue(out)
+    else:
+        print_table(catalogue(), format, output)
+
+
+def _parameters(typed: list[str]) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for one in typed:
+        name, equals, value = one.partition("=")
+        if not (equals and (name := name.strip().removeprefix(":"))):
+            raise LinkdbError(f"--param: write NAME=VALUE, not {one!r}")
+        if parameters.setdefault(name, value) != value:
+            raise LinkdbError(f"--param: {name} is given twice")
+    return parameters
+
+
+def _write_catalogue(out: TextIO) -> None:
+    terminal = Terminal(out)
+    indent = max(map(len, canned())) + 2
+    room = max(30, (terminal.columns or 200) - indent)
+    for name, known in canned().items():
+        lines = textwrap.wrap(known.description, room)
+        for key, parameter in known.parameters.items():
+            usage = textwrap.wrap(f"--param {key}: {parameter.help} ({parameter.need})", room)
+            lines += [terminal.paint(line, "dim") for line in usage]
+        out.write(terminal.paint(name.ljust(indent), "bold") + f"\n{' ' * indent}".join(lines) + "\n")

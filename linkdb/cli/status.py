@@ -1,0 +1,52 @@
+"""The command `status`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from linkdb.cli.asking import crawl_to_ask
+from linkdb.cli.options import Options, with_options
+from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.report.links import status, status_filters
+
+
+@with_options("db")
+def command(
+    options: Options,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-i",
+            "--include",
+            metavar="STATUS",
+            help="List only 404, 40x, 4xx, or idk for no status. Repeatable.",
+        ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option("-x", "--exclude", metavar="STATUS", help="Leave out this status. Repeatable."),
+    ] = None,
+    group_by: Annotated[
+        Literal["none", "url", "page", "status", "host"],
+        typer.Option(
+            metavar="none|url|page|status|host", help="One row for each of these.", show_default=False
+        ),
+    ] = "none",
+    first: Annotated[
+        bool, typer.Option("--first", help="Use the first status of a redirect chain, not the last.")
+    ] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """List each link with its status. With a profile, crawl first.
+
+    Examples:
+      linkdb status -i 4xx -i 5xx -i idk
+      linkdb status -x 2xx --group-by page -o errors.xlsx
+      linkdb status -i 301 --first --group-by url
+    """
+    wanted, unwanted = status_filters(include or (), "--include"), status_filters(exclude or (), "--exclude")
+    format = choose_format(format, output)
+    with crawl_to_ask(options, crawl_profiles=True) as crawl:
+        table = status(crawl.db, include=wanted, exclude=unwanted, group_by=group_by, first=first)
+        print_table(table, format, output)

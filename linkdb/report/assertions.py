@@ -1,0 +1,64 @@
+"""What `assert` lists: each page against each selector, and the pages' meta tags against fixtures."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from linkdb.report.canned import sql
+from linkdb.report.running import run
+from linkdb.settings.fixtures import Checked, Fixture, check_fixtures
+from linkdb.store.reader import Facts
+
+
+class Result(NamedTuple):
+    subject: str
+    """A selector, or `meta.KEY` of a fixture."""
+    exists: bool | None
+    """Whether the page has the element, or the value that the fixture states. None if that is not known."""
+    page: str
+    problem: str | None
+    """None if it passed."""
+
+
+def unrecorded(db: sqlite3.Connection, selectors: Iterable[str]) -> list[str]:
+    """The selectors that some page has not been matched against."""
+    statement = f"select 1 from ({sql('commands/assert')}) where found is null limit 1"
+    return [one for one in dict.fromkeys(selectors) if any(run(db, statement, {"selector": one}).rows)]
+
+
+def selector_results(
+    db: sqlite3.Connection, exists: Sequence[str], absent: Sequence[str]
+) -> Iterator[Result]:
+    for selector in dict.fromkeys([*exists, *absent]):
+        problems = {
+            None: "the page could not be read again for this selector",
+            True: "it must be absent" if selector in absent else None,
+            False: "it must exist" if selector in exists else None,
+        }
+        for recorded, page in run(db, sql("commands/assert"), {"selector": selector}).rows:
+            found = None if recorded is None else bool(recorded)
+            yield Result(selector, found, page, problems[found])
+
+
+def check_meta(db: sqlite3.Connection, facts: Facts, fixtures: Iterable[Fixture]) -> list[Checked]:
+    def meta_of(url: str) -> dict[str, list[str]] | None:
+        rows = list(run(db, sql("commands/fixture-meta"), {"url": url}).rows)
+        meta: dict[str, list[str]] = {}
+        for key, value in rows:
+            if key is not None:
+                meta.setdefault(key, []).append(value)
+        return meta if rows else None
+
+    # A crawl of sitemaps alone has no target, so its first page names the site.
+    (base,) = facts.targets[:1] or db.execute("select coalesce(min(url), '') from pages").fetchone()
+    return check_fixtures(fixtures, base, meta_of)
+
+
+def recorded_meta(db: sqlite3.Connection) -> list[Checked]:
+    """The results of the fixtures that the crawl itself was given."""
+    return [Checked(*row) for row in run(db, "select url, key, reason, detail from fixtures").rows]
+
+
+def fixture_results(checked: Iterable[Checked]) -> Iterator[Result]:
+    for url, key, reason, detail in checked:
+        yield Result(f"meta.{key}" if key else "meta", reason is None, url, reason and f"{reason}: {detail}")
