@@ -39,7 +39,7 @@ OutputOption = Annotated[
 
 
 def choose_format(format: str | None, output: Path | None, choices: Sequence[str] = TABLE_FORMATS) -> str:
-    """The format that -f and -o ask for. It refuses what could not be written, so call it before long work."""
+    """The format that -f and -o ask for. It refuses what cannot be written: call it before long work."""
     output = _file(output)
     check_destination(output)
     if format is None and output is not None and output.suffix:

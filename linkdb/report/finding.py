@@ -63,6 +63,11 @@ class Finding:
         return address(self.url, self.fragment)
 
     @property
+    def is_check(self) -> bool:
+        """Whether it is a failed assertion or fixture, and not a link."""
+        return self.verdict == FAILED
+
+    @property
     def problem(self) -> str:
         """What is wrong, in plain English."""
         return explain(self.reason, self.status, self.detail)
@@ -90,14 +95,15 @@ def more_places(finding: Finding, shown: int) -> str:
 def explain(reason: str | None, status: int | None, detail: str | None) -> str:
     """`404 Not Found: the server answered with an error`; `the connection failed (refused)`."""
     if reason not in REASONS:
-        return detail or reason or _status(status)
+        return detail or reason or status_name(status)
     words = REASONS[reason].meaning
     if status and not 200 <= status < 300:
-        words = f"{_status(status)}: {words}"
+        words = f"{status_name(status)}: {words}"
     return f"{words} ({detail})" if detail and detail not in words else words
 
 
-def _status(status: int | None) -> str:
+def status_name(status: int | None) -> str:
+    """`404 Not Found`; empty for no status."""
     from http import HTTPStatus
 
     try:

@@ -2,7 +2,6 @@
 
 import heapq
 import io
-import json
 import os
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from linkdb.report import formats
 from linkdb.report.checks import failed_checks
 from linkdb.report.finding import Finding, counted
 from linkdb.report.selection import Counts, Selection
+from linkdb.report.table import Table
 from linkdb.report.totals import Totals, left_out, read_figures
 from linkdb.settings import seams
 from linkdb.settings.options import OPTIONS, Settings, make_settings, overlay, stored
@@ -26,6 +26,13 @@ if TYPE_CHECKING:
     from linkdb.report.diff import Diff
 
 Reporter = Callable[["Crawl"], str]
+
+_RUN = ("started_at", "ended_at", "stop_reason", "version", "seconds")
+# Beside max(), SQLite takes bare columns from the row with the maximum.
+_LAST_RUN = """
+    select started_at, ended_at, stop_reason, version, seconds
+    from (select max(id), started_at, ended_at, stop_reason, version, round(sum(seconds), 3) as seconds from runs)
+"""
 
 
 class Crawl:
@@ -62,7 +69,7 @@ class Crawl:
     def totals(self) -> Totals:
         with reader.translated(self.path):
             failures = self._counts.failing + sum(1 for _ in failed_checks(self.db, self.settings))
-        figures = self._figures | {"failures": failures}
+        figures: dict[str, Any] = self._figures | {"failures": failures}
         return Totals(**{field.name: figures[field.name] for field in fields(Totals)})
 
     @cached_property
@@ -73,7 +80,7 @@ class Crawl:
         if self.settings.baseline and not self._selection.has_baseline:
             notes.append(f"the baseline {self.settings.baseline} is not here; name it with --baseline")
         if known := self._counts.known:
-            notes.append(f"{counted(known, 'broken link')} known from the baseline, so not failing the run")
+            notes.append(f"{counted(known, 'finding')} known from the baseline, so not failing the run")
         if hidden := self._counts.hidden:
             wider = ",".join(dict.fromkeys((*self.settings.show, *self.settings.fail_on)))
             notes.append(f"{counted(hidden, 'failure')} hidden by --show; use --show {wider}")
@@ -83,17 +90,13 @@ class Crawl:
     def run(self) -> dict[str, Any]:
         """The last run, with the seconds of all runs on this file."""
         with reader.translated(self.path):
-            (last,) = self.db.execute(
-                "select json_object('started_at', started_at, 'ended_at', ended_at, 'stop_reason', stop_reason,"
-                " 'version', version, 'seconds', (select round(total(seconds), 3) from runs))"
-                " from runs order by id desc"
-            ).fetchone() or ["{}"]
+            last = next(Table(_RUN, self.db.execute(_LAST_RUN)).dicts())
         judging = {
             key: value
             for key, value in stored(self.settings).items()
             if key in self.settings.given and OPTIONS[key].group == "Judging"
         }
-        return {**json.loads(last), "settings": self.facts.settings | judging}
+        return {**last, "settings": self.facts.settings | judging}
 
     @property
     def exit_code(self) -> int:
@@ -103,25 +106,27 @@ class Crawl:
     def fails_strict(self) -> bool:
         return self.settings.strict and not self.totals.complete
 
-    def findings(
-        self, show: str | Sequence[str] | None = None, *, failing: bool = False
-    ) -> Iterator[Finding]:
+    def findings(self, show: str | Sequence[str] | None = None) -> Iterator[Finding]:
         """The entries of the report, worst first, with failed assertions and fixtures among them.
 
-        `show` takes the place of that option. `failing` adds what fails the run even if it is not shown.
+        `show` takes the place of that option: `findings("redirect")`.
         """
         selection = self._selection
         if show is not None:
             selection = replace(selection, show=make_settings({"show": show}).show)
-        with reader.translated(self.path):
-            links, checks = selection.findings(failing=failing), failed_checks(self.db, self.settings)
-            yield from heapq.merge(links, checks, key=lambda finding: not finding.fails)
+        return self._with_checks(selection.shown())
 
-    def query(self, name_or_sql: str, params: Mapping[str, object] | None = None) -> list[dict[str, Any]]:
+    def failures(self) -> Iterator[Finding]:
+        """What fails the run, whether --show lists it or not."""
+        return self._with_checks(self._selection.failing())
+
+    def query(
+        self, name_or_sql: str, params: Mapping[str, object] | Sequence[object] | None = None
+    ) -> list[dict[str, Any]]:
         """The rows of a canned query, or of any SQL that only reads."""
         from linkdb.report.listings import query
 
-        return list(query(self.db, name_or_sql, params or {}).dicts())
+        return list(query(self.db, name_or_sql, params).dicts())
 
     def diff(self, old: "Crawl | str | os.PathLike[str]", links: bool = False) -> "Diff":
         """What has changed since an earlier crawl."""
@@ -174,6 +179,11 @@ class Crawl:
     def _counts(self) -> Counts:
         with reader.translated(self.path):
             return self._selection.counts()
+
+    def _with_checks(self, links: Iterator[Finding]) -> Iterator[Finding]:
+        with reader.translated(self.path):
+            checks = failed_checks(self.db, self.settings)
+            yield from heapq.merge(links, checks, key=lambda finding: not finding.fails)
 
     def _accepts_differently(self, settings: Settings) -> bool:
         if "accept" not in settings.given:

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from linkdb.reasons import REASONS, VERDICTS
 from linkdb.report.finding import Finding, Hop, Place
 
 _SIDES = {"": "1", "internal": "is_internal", "external": "not is_internal"}
-_KNOWN = "verdict = 'broken' and (url, ifnull(fragment, 0)) in (select url, ifnull(fragment, 0) from known)"
+_KNOWN = """
+    page_count is not null and exists (select 1 from known k where k.url = entry.url and k.fragment is entry.fragment)
+"""
 
 
 class Counts(NamedTuple):
@@ -35,26 +37,31 @@ class Selection:
 
     def counts(self) -> Counts:
         tail = f"""
-            select count(*) filter (where fails), count(*) filter (where fails and not {_matches(self.show)}),
-                count(*) filter (where known)
+            select count(*) filter (where fails),
+                count(*) filter (where fails and not {_matches(self.show)}),
+                count(*) filter (where known and {_matches([*self.show, *self.fail_on])})
             from judged
         """
         return Counts(*self.db.execute(self._sql("chosen", "0") + tail).fetchone())
 
-    def findings(self, *, failing: bool = False) -> Iterator[Finding]:
-        """What --show lists; with `failing`, also whatever else fails the run."""
-        listed = _matches(self.show) + (" or fails" if failing else "")
-        rows = self.db.execute(self._sql("chosen", listed) + self._sql("findings", listed))
-        for entry, group in groupby(rows, key=lambda row: row[:13]):
-            *columns, is_internal, detail, fails, known = entry
-            found_on = tuple(Place(*row[13:]) for row in group if row[13])
-            values: list[Any] = [*columns, bool(is_internal), detail, bool(fails), bool(known)]
-            yield Finding(*values, *(self._hops(entry[0]), found_on))
+    def shown(self) -> Iterator[Finding]:
+        return self._findings(_matches(self.show))
+
+    def failing(self) -> Iterator[Finding]:
+        return self._findings("fails")
 
     def occurrences(self) -> sqlite3.Cursor:
         """The rows of sql/occurrences.sql, which needs the function `page_wanted`."""
         listed = _matches(self.show)
         return self.db.execute(self._sql("chosen", listed) + self._sql("occurrences", listed))
+
+    def _findings(self, listed: str) -> Iterator[Finding]:
+        rows = self.db.execute(self._sql("chosen", listed) + self._sql("findings", listed))
+        for entry, group in groupby(rows, key=lambda row: row[:13]):
+            found_on = tuple(Place(*row[13:]) for row in group if row[13])
+            *columns, is_internal, detail, fails, known = entry
+            values = [*columns, bool(is_internal), detail, bool(fails), bool(known)]
+            yield Finding(*values, hops=self._hops(entry[0]), found_on=found_on)  # type: ignore[misc]
 
     def _hops(self, url: str) -> tuple[Hop, ...]:
         rows = self.db.execute(

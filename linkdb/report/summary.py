@@ -3,6 +3,8 @@
 from linkdb.report.finding import counted
 from linkdb.report.results import Crawl
 
+STRICT = "the crawl is not complete, and --strict was given"
+
 
 def subject(crawl: Crawl) -> str:
     """What was crawled. A folder comes with its base URL, since that decides which links are its own."""
@@ -13,7 +15,7 @@ def subject(crawl: Crawl) -> str:
 
 
 def size(crawl: Crawl) -> str:
-    totals, seconds = crawl.totals, crawl.run.get("seconds")
+    totals, seconds = crawl.totals, crawl.run["seconds"]
     words = (
         f"{counted(totals.pages, 'page')}, {counted(totals.links, 'link')} to {counted(totals.urls, 'URL')}"
         f" ({totals.internal:,} internal, {totals.external:,} external)"
@@ -39,8 +41,20 @@ def outcome(crawl: Crawl) -> str:
             "." if totals.complete else ", and the crawl is not complete."
         )
     if crawl.fails_strict:
-        return "Failed: the crawl is not complete, and --strict was given."
+        return f"Failed: {STRICT}."
     return "Passed: the crawl is complete." if totals.complete else "Passed, but the crawl is not complete."
+
+
+def plain(crawl: Crawl) -> list[str]:
+    """The notes and the totals, as the lines of a log."""
+    notes = [f"note: {note}" for note in crawl.notes]
+    return [
+        *notes,
+        f"Crawled {subject(crawl)}",
+        size(crawl),
+        ", ".join(tallies(crawl).values()),
+        outcome(crawl),
+    ]
 
 
 def _duration(seconds: float) -> str:

@@ -52,7 +52,7 @@ def read_figures(db: sqlite3.Connection) -> dict[str, Any]:
 
 
 def left_out(db: sqlite3.Connection, figures: Mapping[str, Any]) -> Iterator[str]:
-    """One note for each kind of thing that was not checked, with its count and the option that would help."""
+    """One note for each kind of thing that was not checked, with its count and the option to use."""
     if not figures["finished"]:
         yield "the crawl has not finished; run crawl again on the same file to go on"
     for reason, number in db.execute(
@@ -66,9 +66,9 @@ def left_out(db: sqlite3.Connection, figures: Mapping[str, Any]) -> Iterator[str
     if number := figures["unchecked_fragments"]:
         yield f"{counted(number, 'link')} with a #fragment that was not looked for; use --fragments"
     if number := figures["need_scripts"]:
-        yield f"{counted(number, 'page')} with scripts and no content, whose links may be unseen; use --render"
+        yield f"{counted(number, 'page')} with scripts and no content, which may hide links; use --render"
     if number := figures["untyped"]:
-        yield f"{counted(number, 'page')} read as HTML though not served as HTML; fix the server's Content-Type"
+        yield f"{counted(number, 'page')} read as HTML without being served as HTML; fix the Content-Type"
 
 
 def _note(what: str, reason: str) -> str:

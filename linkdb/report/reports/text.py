@@ -19,6 +19,7 @@ _PLACES = 5
 _PAGES = 10
 _LINK_TEXT = 60
 _INDENT = "    "
+_UNLINKED = "linked from no page: a target, sitemap, baseline or redirect led to it"
 
 
 def write(crawl: Crawl, out: TextIO) -> None:
@@ -62,7 +63,7 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
     yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
     for redirect in chain(finding):
         yield _INDENT + terminal.paint(inert.line(redirect), "cyan")
-    if finding.verdict == FAILED:
+    if finding.is_check:
         return
     for place in finding.found_on[:_PLACES]:
         yield _place(place, terminal)
@@ -70,9 +71,6 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
         yield _INDENT + terminal.paint(more, "dim")
     elif not finding.times_found:
         yield _INDENT + terminal.paint(_UNLINKED, "dim")
-
-
-_UNLINKED = "no page links straight to it: it comes from a target, sitemap, baseline or redirect"
 
 
 def _place(place: Place, terminal: Terminal) -> str:
