@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from linkdb.cli import help
+from linkdb.cli.base import Base, Command
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.settings.values import suggest
@@ -38,7 +38,7 @@ COMMANDS = {
 _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
-class _Root(TyperGroup):
+class _Root(Base, TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
@@ -52,7 +52,7 @@ class _Root(TyperGroup):
         if isinstance(command, typer.Typer):
             return typer.main.get_command(command)
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command(cmd_name, cls=help.Command)(command)
+        app.command(cmd_name, cls=Command)(command)
         return typer.main.get_command(app)
 
     def invoke(self, ctx: Any) -> Any:
@@ -64,15 +64,9 @@ class _Root(TyperGroup):
             return _CLOSED_PIPE
         return code
 
-    def format_help_text(self, ctx: Any, formatter: Any) -> None:
-        help.write_description(self.help, formatter)
-
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
-
-    def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        help.write_examples(self.help, formatter)
 
 
 def _print_version(wanted: bool) -> None:

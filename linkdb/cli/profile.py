@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import tomlkit
 import typer
 
-from linkdb.cli.help import Command
+from linkdb.cli.base import Command
 from linkdb.cli.options import complete_profile, flag_of, with_typed_options
 from linkdb.cli.stderr import inert, say
 from linkdb.errors import LinkdbError

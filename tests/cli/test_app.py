@@ -28,11 +28,12 @@ def test_help_fits_80_columns(name, capsys, monkeypatch):
     assert [line for line in lines if len(line) > 80] == []
 
 
-def test_help_loads_no_heavy_library():
-    result = linkdb("crawl", "--help", PYTHONPROFILEIMPORTTIME="1")
+@pytest.mark.parametrize("args", [["--help"], [".", "--no-external", "--exclude", "x", "-c", "0"]])
+def test_reading_the_arguments_loads_no_heavy_library(args):
+    result = linkdb("crawl", *args, PYTHONPROFILEIMPORTTIME="1")
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"rich", "trio", "httpx", "turbohtml", "tomlkit", "sqlite_utils"}
+    assert not loaded & {"pydantic", "rich", "trio", "httpx", "turbohtml", "tomlkit", "sqlite_utils"}
 
 
 @pytest.mark.parametrize(
