@@ -22,7 +22,7 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def types(session: nox.Session) -> None:
     """Check the source with strict mypy."""
-    session.install("-e", ".[render]", "mypy~=2.5.0", "types-PyYAML", "types-html5lib")
+    session.install("-e", ".[render]", "mypy~=2.5.0", "types-PyYAML")
     session.run("mypy")
 
 

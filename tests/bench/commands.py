@@ -62,5 +62,5 @@ def _time_commands(bench: Bench) -> Iterator[tuple[str, Run]]:
     yield "linkdb.open().totals", timed(sys.executable, "-c", script)
     bench.linkdb("query", "-f", "json", exits=[0])
     for query in json.loads(bench.output.read_text()):
-        parameters = ["--param", f"url={url}"] if "url" in (query["parameters"] or "") else []
+        parameters = ["--param", f"url={url}"] if "url (required)" in query["parameters"] else []
         yield f"query {query['name']}", timed(linkdb, "query", query["name"], *parameters)
