@@ -39,7 +39,7 @@ def command(
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Tell one URL's story: its verdict, the click path to it, who links to it, its hops, and robots.txt's say.
+    """Tell one URL's story: its verdict, redirects and robots decision, the way to it, and who links to it.
 
     Examples:
       linkdb why https://example.com/old-page

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from linkdb.report.canned import sql
-from linkdb.report.running import run
+from linkdb.report.running import select
 from linkdb.settings.fixtures import Checked, Fixture, check_fixtures
 from linkdb.store.reader import Facts
 
@@ -23,7 +23,7 @@ class Result(NamedTuple):
 def unrecorded(db: sqlite3.Connection, selectors: Iterable[str]) -> list[str]:
     """The selectors that some page has not been matched against."""
     statement = f"select 1 from ({sql('commands/assert')}) where found is null limit 1"
-    return [one for one in dict.fromkeys(selectors) if any(run(db, statement, {"selector": one}).rows)]
+    return [one for one in dict.fromkeys(selectors) if any(select(db, statement, {"selector": one}))]
 
 
 def selector_results(
@@ -35,14 +35,14 @@ def selector_results(
             True: "it must be absent" if selector in absent else None,
             False: "it must exist" if selector in exists else None,
         }
-        for recorded, page in run(db, sql("commands/assert"), {"selector": selector}).rows:
+        for recorded, page in select(db, sql("commands/assert"), {"selector": selector}):
             found = None if recorded is None else bool(recorded)
             yield Result(selector, found, page, problems[found])
 
 
 def check_meta(db: sqlite3.Connection, facts: Facts, fixtures: Iterable[Fixture]) -> list[Checked]:
     def meta_of(url: str) -> dict[str, list[str]] | None:
-        rows = list(run(db, sql("commands/fixture-meta"), {"url": url}).rows)
+        rows = list(select(db, sql("commands/fixture-meta"), {"url": url}))
         meta: dict[str, list[str]] = {}
         for key, value in rows:
             if key is not None:
@@ -56,7 +56,7 @@ def check_meta(db: sqlite3.Connection, facts: Facts, fixtures: Iterable[Fixture]
 
 def recorded_meta(db: sqlite3.Connection) -> list[Checked]:
     """The results of the fixtures that the crawl itself was given."""
-    return [Checked(*row) for row in run(db, "select url, key, reason, detail from fixtures").rows]
+    return [Checked(*row) for row in select(db, "select url, key, reason, detail from fixtures")]
 
 
 def fixture_results(checked: Iterable[Checked]) -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""What `status` and `find` list: links, filtered and grouped. SQLite sorts, so memory holds one group at most."""
+"""What `status` and `find` list: links, filtered and grouped. SQLite sorts, so memory holds one group."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from linkdb.errors import LinkdbError
 from linkdb.patterns import matcher
 from linkdb.report.canned import sql
 from linkdb.report.contacts import refuse_unstored
-from linkdb.report.running import run
+from linkdb.report.running import select
 from linkdb.report.table import Table
 
 Row = Sequence[Any]
@@ -47,11 +47,11 @@ def status(
     ]
     parameters = {"statuses": json.dumps(statuses), "first": first}
     if group_by == "none":
-        return Table(_STATUS_COLUMNS, run(db, sql("commands/status"), parameters).rows)
+        return Table(_STATUS_COLUMNS, select(db, sql("commands/status"), parameters))
     order, key = _STATUS_GROUPS[group_by]
-    rows = run(
+    rows = select(
         db, f"select * from ({sql('commands/status')}) group by {order} order by {order}", parameters
-    ).rows
+    )
     return Table(_STATUS_COLUMNS, (_status_group(group) for _, group in groupby(rows, key)))
 
 
@@ -75,14 +75,14 @@ def find(
     db.executemany("insert into matching values (?, ?)", _matching(db, patterns))
     found = f"select * from ({sql('commands/find')})"
     if group_by == "page":
-        by_page = run(db, f"select page, url from ({found}) group by page, url order by page, url")
-        return Table(["Page", "Matching URLs"], _joined(by_page.rows))
+        by_page = select(db, f"select page, url from ({found}) group by page, url order by page, url")
+        return Table(["Page", "Matching URLs"], _joined(by_page))
     if group_by == "url":
         return Table(
             ["Matching URLs", "Pages"],
-            _joined(run(db, f"{found} group by url, page order by url, page").rows),
+            _joined(select(db, f"{found} group by url, page order by url, page")),
         )
-    return Table(["Matching URLs", "Pages"], run(db, found).rows)
+    return Table(["Matching URLs", "Pages"], select(db, found))
 
 
 def _is_among(status: int | str, filters: Iterable[str]) -> bool:
@@ -107,14 +107,14 @@ def _status_group(rows: Iterable[Row]) -> Row:
 
 def _matching(db: sqlite3.Connection, patterns: Sequence[str]) -> Iterator[tuple[str, str | None]]:
     matches = matcher(pattern for pattern in patterns if "#" not in pattern)
-    for (url,) in run(db, "select url from urls where times_found > 0 order by url").rows:
+    for (url,) in select(db, "select url from urls where times_found > 0 order by url"):
         if matches(url):
             yield url, None
     if with_fragment := [pattern for pattern in patterns if "#" in pattern]:
         matches_whole = matcher(with_fragment)
-        for url, fragment in run(
+        for url, fragment in select(
             db, "select distinct url, fragment from links where fragment is not null"
-        ).rows:
+        ):
             if matches_whole(f"{url}#{fragment}") and not matches(url):
                 yield url, fragment
 

@@ -12,7 +12,7 @@ from linkdb import urls
 from linkdb.errors import LinkdbError
 from linkdb.report.canned import sql
 from linkdb.report.contacts import refuse_unstored
-from linkdb.report.running import run
+from linkdb.report.running import select
 from linkdb.store.reader import Facts
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?![0-9]+(?:/|$))", re.IGNORECASE)  # localhost:8000 has none
@@ -37,7 +37,7 @@ def look_up(db: sqlite3.Connection, facts: Facts, typed: str) -> Meant:
     readings = [url for url in _readings(facts, address) if url]
     # An invalid URL is stored as it was written.
     for url in [*readings, address]:
-        if any(run(db, _SEEN, {"url": url}).rows):
+        if any(select(db, _SEEN, {"url": url})):
             return Meant(url, fragment, True)
     for url in readings:
         # The page of a/index.html is read as a/.
@@ -45,7 +45,7 @@ def look_up(db: sqlite3.Connection, facts: Facts, typed: str) -> Meant:
         if (
             facts.folder
             and name in ("index.html", "index.htm")
-            and any(run(db, _SEEN, {"url": f"{folder}/"}).rows)
+            and any(select(db, _SEEN, {"url": f"{folder}/"}))
         ):
             return Meant(f"{folder}/", fragment, True)
     return Meant(readings[0] if readings else address, fragment, False)
@@ -54,7 +54,7 @@ def look_up(db: sqlite3.Connection, facts: Facts, typed: str) -> Meant:
 def near(db: sqlite3.Connection, url: str) -> list[str]:
     """URLs of the crawl that may have been meant, the likeliest first."""
     segment = url.partition("?")[0].rstrip("/").rpartition("/")[2].lower()
-    known = [one for (one,) in run(db, sql("commands/why-near"), {"url": url, "segment": segment}).rows]
+    known = [one for (one,) in select(db, sql("commands/why-near"), {"url": url, "segment": segment})]
     # URLs of one site are all alike in their first part.
     shared = len(urls.origin(url))
 

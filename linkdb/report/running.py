@@ -1,7 +1,7 @@
 """Runs SQL over a crawl: rows come as they are asked for, Ctrl-C stops it, and a user's SQL cannot write."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,6 +36,11 @@ def run(db: sqlite3.Connection, statement: str, parameters: Parameters = ()) -> 
         return _table(db, db.execute(statement, parameters))
 
 
+def select(db: sqlite3.Connection, statement: str, parameters: Parameters = ()) -> Iterable[Sequence[Any]]:
+    """As `run`, for a caller that knows the columns."""
+    return run(db, statement, parameters).rows
+
+
 def run_read_only(db: sqlite3.Connection, statement: str, parameters: Parameters) -> Table:
     """The rows of a user's statement. Opening the file read-only would still let it write to others."""
     from sqlite_utils import Database
@@ -66,7 +71,7 @@ def run_read_only(db: sqlite3.Connection, statement: str, parameters: Parameters
 def _only_reads(action: int, name: str, value: str | None) -> bool:
     if action == sqlite3.SQLITE_PRAGMA:
         return name in _PRAGMAS_THAT_DESCRIBE or (name in _PRAGMAS_THAT_HOLD_A_VALUE and value is None)
-    # SQLite asks this on the first use of a table function such as json_each. It refuses a real update itself.
+    # SQLite asks this on first use of a table function such as json_each. It refuses a real update itself.
     return action in _READING or (action == sqlite3.SQLITE_UPDATE and name == "sqlite_master")
 
 
@@ -84,7 +89,7 @@ def _table(db: sqlite3.Connection, cursor: sqlite3.Cursor) -> Table:
 
 @contextmanager
 def _watched(db: sqlite3.Connection) -> Iterator[None]:
-    # Python handles a signal only while it runs. The exception is lost in the callback, which aborts the query.
+    # Python handles a signal only while it runs. Raised in the callback, it is lost, and aborts the query.
     db.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
     try:
         yield

@@ -150,9 +150,9 @@ def _click_path(db: sqlite3.Connection, facts: Facts, url: str) -> list[Line]:
         # A style sheet has no depth.
         way = min(ways, key=lambda one: (one["depth"] is None, one["depth"]))
         statement = "select line, text, tag from links where url = :url and page = :page order by line, col"
-        link = _first(db, statement, url=way["url"], page=way["first_page"])
+        link = next(_records(db, statement, url=way["url"], page=way["first_page"]))
         visited.add(way["first_page"])
-        steps.append(Line("path", way["first_page"], link and link["line"], _link(link, way) if link else ""))
+        steps.append(Line("path", way["first_page"], link["line"], _link(link, way)))
     return steps[::-1]
 
 
