@@ -30,8 +30,8 @@ Reporter = Callable[["Crawl"], str]
 _RUN = ("started_at", "ended_at", "stop_reason", "version", "seconds")
 # Beside max(), SQLite takes bare columns from the row with the maximum.
 _LAST_RUN = """
-    select started_at, ended_at, stop_reason, version, seconds
-    from (select max(id), started_at, ended_at, stop_reason, version, round(sum(seconds), 3) as seconds from runs)
+    select started_at, ended_at, stop_reason, version, round(seconds, 3)
+    from (select max(id), started_at, ended_at, stop_reason, version, sum(seconds) as seconds from runs)
 """
 
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkdb.reasons import REASONS, VERDICTS
 from linkdb.report.finding import Finding, Hop, Place
 
 _SIDES = {"": "1", "internal": "is_internal", "external": "not is_internal"}
 _KNOWN = """
-    page_count is not null and exists (select 1 from known k where k.url = entry.url and k.fragment is entry.fragment)
+    page_count is not null
+    and exists (select 1 from known k where k.url = entry.url and k.fragment is entry.fragment)
 """
 
 
@@ -60,8 +61,9 @@ class Selection:
         for entry, group in groupby(rows, key=lambda row: row[:13]):
             found_on = tuple(Place(*row[13:]) for row in group if row[13])
             *columns, is_internal, detail, fails, known = entry
-            values = [*columns, bool(is_internal), detail, bool(fails), bool(known)]
-            yield Finding(*values, hops=self._hops(entry[0]), found_on=found_on)  # type: ignore[misc]
+            values: list[Any] = [*columns, bool(is_internal), detail, bool(fails), bool(known)]
+            values += [self._hops(entry[0]), found_on]
+            yield Finding(*values)
 
     def _hops(self, url: str) -> tuple[Hop, ...]:
         rows = self.db.execute(
@@ -91,7 +93,7 @@ def _script(name: str) -> str:
 
 
 def _matches(outcomes: Sequence[str]) -> str:
-    """A condition in SQL. Only names that linkdb knows reach it: a stored list may come from anyone's file."""
+    """A condition in SQL. Only known names reach it, since a stored list may come from anyone's file."""
     terms = ["0"]
     for outcome in outcomes:
         side, _, name = outcome.rpartition(":")

@@ -56,7 +56,7 @@ def left_out(db: sqlite3.Connection, figures: Mapping[str, Any]) -> Iterator[str
     if not figures["finished"]:
         yield "the crawl has not finished; run crawl again on the same file to go on"
     for reason, number in db.execute(
-        "select reason, count(*) from findings where verdict = 'unverified' group by reason order by 2 desc, 1"
+        "select reason, count(*) from findings where verdict = 'unverified' group by 1 order by 2 desc, 1"
     ):
         yield _note(f"{counted(number, 'link')} not verified", reason)
     for reason, number in figures["skipped"].items():

@@ -20,7 +20,8 @@ MAX_ROWS = 5000
 """Past this a browser is slow to open the file and to filter it."""
 
 _STATUSES = """
-    select status, count(*) from urls where verdict != 'skipped' group by status order by status is null, status
+    select status, count(*) from urls where verdict != 'skipped'
+    group by status order by status is null, status
 """
 
 
@@ -39,6 +40,7 @@ def _write_page(crawl: Crawl, heading: str, columns: Iterable[str], rows: Iterat
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     subject = _text(summary.subject(crawl))
+    notes = _list(map(_text, crawl.notes)) or '<p class="quiet">Nothing was left out.</p>'
     tone = "broken" if crawl.exit_code else "ok" if crawl.totals.complete else "unverified"
     out.write(f"""<!doctype html>
 <html lang="en">
@@ -59,7 +61,7 @@ by linkdb {_text(crawl.run["version"])}.</p>
 <ul class="totals">{"".join(_totals(crawl))}</ul>
 <div class="panels">
 <section><h2>URLs by status</h2><table class="chart">{"".join(_chart(crawl))}</table></section>
-<section><h2>Notes</h2>{_list(map(_text, crawl.notes)) or '<p class="quiet">Nothing was left out.</p>'}</section>
+<section><h2>Notes</h2>{notes}</section>
 </div>
 <section><h2>{heading}</h2>
 """)
@@ -148,7 +150,7 @@ def _settings(crawl: Crawl) -> str:
 
 
 def _link(url: str, label: str | None = None) -> str:
-    """Only a web address becomes a link: not javascript:, nor a folder's stand-in, which RFC 6761 reserves."""
+    """Only a web address becomes a link: not `javascript:`, nor a folder's stand-in under `.invalid`."""
     if url.startswith(WEB) and not site(url).endswith(".invalid"):
         return f'<a class="url" href="{_text(url)}" rel="noreferrer">{_text(label or url)}</a>'
     return f'<span class="url">{_text(label or url)}</span>'
