@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from linkdb.patterns import Pattern, matcher
 
 
-def record_accepted(db: sqlite3.Connection, rules: Iterable[tuple[Pattern | None, str]], after: int = 0) -> None:
+def record_accepted(
+    db: sqlite3.Connection, rules: Iterable[tuple[Pattern | None, str]], after: int = 0
+) -> None:
     """Fill `_accept` for the URLs whose id is over `after`."""
     insert = "insert or ignore into _accept values (?, ?)"
     for pattern, what in rules:

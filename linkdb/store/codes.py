@@ -1,9 +1,11 @@
 """The small numbers in `_url`. They are part of the file format, and the SQL spells them out."""
 
-# Bits of `need` and `have`. Both only gain bits, and the frontier is `need & ~have`.
+# Bits of `need` and `have`. Both only gain bits, and the frontier is `need & ~have & EVERYTHING`.
 STATUS, ANCHORS, PAGE, SHEET = 1, 2, 4, 8
 LINKS = PAGE | SHEET
 EVERYTHING = STATUS | ANCHORS | LINKS
+AS_START = 16
+"""With PAGE: a start page, or where one leads, is read wherever on the site it is."""
 
 # Bits of `start`.
 TARGET, IN_SITEMAP, IN_FOLDER, IN_BASELINE = 1, 2, 4, 8

@@ -26,6 +26,8 @@ class Facts:
     root: str | None
     """With one target, the prefix that paths are compared under. It ends in a slash."""
     folder: str | None
+    credentialed: list[str]
+    """The origins and hosts that it sent credentials to."""
     finished: bool
     notes: list[str]
     """What the crawl itself had to say."""
@@ -80,7 +82,8 @@ def facts(db: sqlite3.Connection, name: str = "main") -> Facts:
     ).fetchone()
     known = json.loads(scope)
     notes = [text for (text,) in db.execute(f"select text from {name}._note")]
-    return Facts(json.loads(settings), known["targets"], known["sites"], root, known["folder"], bool(finished), notes)
+    places = known["targets"], known["sites"], root, known["folder"], known["credentialed"]
+    return Facts(json.loads(settings), *places, bool(finished), notes)
 
 
 def history_folder(path: Path) -> Path:

@@ -46,6 +46,7 @@ create table _url (
     start integer not null,
     hops integer,         -- the fewest redirects that lead here from a link
     need integer not null default 0,
+    barred integer not null, -- needs that the scope rules out; they count as had
     have integer not null,
     due integer not null default 0, -- what it was needed for when its round opened
     depth integer,
@@ -115,7 +116,8 @@ create table _address (
     href text not null,   -- up to its fragment
     tag text,
     attribute text,
-    role text not null
+    role text not null,
+    need integer not null
 );
 create table _ref (
     id integer primary key,

@@ -1,0 +1,104 @@
+"""The Python API. The command line is a thin layer over it."""
+
+import os
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from linkdb.engine.progress import Progress
+from linkdb.settings.options import Settings, make_settings
+
+if TYPE_CHECKING:
+    from linkdb.report.results import Crawl
+
+Target = str | os.PathLike[str]
+T = TypeVar("T")
+
+
+def crawl(
+    *targets: Target,
+    on_progress: Callable[[Progress], object] | None = None,
+    on_done: "Callable[[Crawl], object] | None" = None,
+    **options: Any,
+) -> "Crawl":
+    """Crawl URLs or a folder, or go on with the unfinished crawl in `db`. Options are those of `linkdb crawl`.
+
+    Raises `LinkdbError` where the command would exit 2. On Ctrl-C it stops in order, then raises KeyboardInterrupt.
+    """
+    from linkdb.engine.run import run
+
+    settings = _settings(targets, options)
+    return _finish(_block_on(lambda signals: run(settings, on_progress, signals=signals)), on_done)
+
+
+async def acrawl(
+    *targets: Target,
+    on_progress: Callable[[Progress], object] | None = None,
+    on_done: "Callable[[Crawl], object] | None" = None,
+    **options: Any,
+) -> "Crawl":
+    """`crawl`, for trio. Cancelling it stops the crawl in order, so that it can be resumed."""
+    from linkdb.engine.run import run
+
+    return _finish(await run(_settings(targets, options), on_progress, signals=False), on_done)
+
+
+def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
+    """A stored crawl, finished or not. Judging options replace those that it was made with."""
+    return _finish(make_settings({**options, "db": path}), None)
+
+
+def record_selectors(path: Target, selectors: Sequence[str], **options: Any) -> None:
+    """Read a crawl's pages again, and record in its file whether each of these selectors matches."""
+    from linkdb.engine import run
+
+    settings = make_settings({**options, "db": path, "exists": selectors})
+    _block_on(lambda _: run.record_selectors(settings, settings.exists))
+
+
+def _settings(targets: Sequence[Target], options: dict[str, Any]) -> Settings:
+    return make_settings({**options, "targets": list(targets)} if targets else options)
+
+
+def _finish(settings: Settings, on_done: "Callable[[Crawl], object] | None") -> "Crawl":
+    from linkdb.report.results import Crawl
+
+    result = Crawl(Path(settings.db), settings)
+    if on_done:
+        on_done(result)
+    return result
+
+
+def _block_on(work: Callable[[bool], Awaitable[T]]) -> T:
+    """Run trio here or, where a loop is running already as in a notebook, in a thread.
+
+    `work` is told whether it may take over signals.
+    """
+    import trio
+
+    asyncio = sys.modules.get("asyncio")
+    if not (trio.lowlevel.in_trio_run() or (asyncio and asyncio._get_running_loop())):
+        return trio.run(work, threading.current_thread() is threading.main_thread())
+    from concurrent.futures import ThreadPoolExecutor
+
+    abandoned = threading.Event()
+
+    async def unless_abandoned() -> T:
+        async def watch(scope: trio.CancelScope) -> None:
+            while not abandoned.is_set():  # noqa: ASYNC110
+                await trio.sleep(0.1)
+            scope.cancel()
+
+        with trio.CancelScope() as scope:
+            trio.lowlevel.spawn_system_task(watch, scope)
+            return await work(False)
+        raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(partial(trio.run, unless_abandoned)).result()
+        finally:
+            abandoned.set()

@@ -1,0 +1,16 @@
+"""How far a crawl has come."""
+
+from typing import NamedTuple
+
+
+class Progress(NamedTuple):
+    done: int
+    """URLs settled in this run."""
+    queued: int
+    broken: int
+    """Requests of this run that failed for good. Fragments and --accept are judged later."""
+    pages: int
+    links: int
+    seconds: float
+    waiting: str | None
+    """What holds the crawl up, if anything does."""

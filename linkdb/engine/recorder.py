@@ -1,0 +1,117 @@
+"""Writes what was found and what was answered, and passes needs on along links and redirects."""
+
+from collections.abc import Sequence
+
+from linkdb.engine.chains import Hop
+from linkdb.engine.scope import Scope
+from linkdb.settings.options import Settings
+from linkdb.store.admission import admit
+from linkdb.store.codes import ANCHORS, AS_START, EVERYTHING, PAGE, PRIVATE_HOPS, STATUS, TARGET
+from linkdb.store.documents import Documents
+from linkdb.store.earlier import Earlier
+from linkdb.store.frontier import Entry, Frontier
+from linkdb.store.records import Answer
+from linkdb.store.writer import Writer
+
+_REMEMBERED_URLS = 60_000
+_NEED_BITS = 5
+
+
+class Recorder:
+    def __init__(self, settings: Settings, scope: Scope, writer: Writer, documents: Documents) -> None:
+        self._settings = settings
+        self._scope = scope
+        self._writer = writer
+        self.documents = documents
+        self.frontier = Frontier(writer)
+        self.earlier: Earlier | None = None
+        self._linked: dict[str, int] = {}
+        """URLs as linked lately: the id, shifted, and the needs that are already raised."""
+        self.done = self.failed = 0
+
+    def start(self, url: str, kind: int, need: int = STATUS | PAGE | AS_START) -> int:
+        place = self._scope.place(url, listed=True, as_start=bool(need & AS_START))
+        return self.frontier.want(
+            place._replace(refusal=None) if kind == TARGET else place, need, 0, start=kind
+        )
+
+    def admit(self) -> None:
+        """Between rounds: let in the URLs that a cap could have refused."""
+        settings, scope = self._settings, self._scope
+        for url, need, depth in admit(self._writer, settings.max_links, settings.max_variants, scope.series):
+            place = scope.place(url, listed=True, as_start=bool(need & AS_START))
+            self.frontier.want(place._replace(counted=False), need, depth)
+
+    def answer(self, entry: Entry, hops: Sequence[Hop], *, asked: bool = False) -> int:
+        """An entry's own answer, then any private hops. Gives the id of the URL that these lead to.
+
+        With `asked`, that URL has been requested already, whatever the scope says.
+        """
+        frontier = self.frontier
+        if entry.answered:
+            frontier.forget_private_hops(entry.id)
+        number, url = entry.id, entry.id
+        for step, hop in enumerate(hops[1:], 1):
+            following = -(entry.id * PRIVATE_HOPS + step)
+            frontier.save_answer(number, url, following, hops[step - 1].visit.answer)
+            number, url = following, frontier.want(self._scope.place(hop.url), 0, 0, None)
+        last, visit, _ = hops[-1]
+        answer = visit.answer
+        if answer.leads_to:
+            following = self.pass_on(entry, self._scope.remap(answer.leads_to), asked)
+            frontier.save_answer(number, url, following, answer)
+            return following
+        frontier.save_answer(number, url, None, answer)
+        is_page = answer.succeeded and answer.is_html
+        read = visit.kept[1] if visit.kept else visit.content is not None and visit.content.kind != "anchors"
+        # A failure ends the matter, and so does a GET that found neither a page nor a style sheet.
+        more = is_page or answer.content_type == "text/css" or entry.need == STATUS
+        met = entry.need if answer.succeeded and more and not read else EVERYTHING
+        capped = is_page and not read and self._scope.reads(last, as_start=bool(entry.need & AS_START))
+        frontier.settle(entry, met | (ANCHORS if answer.unread else 0), capped=capped)
+        if capped and entry.in_round and entry.cap and url != entry.id:
+            frontier.set_cap(url, entry.cap)
+        if visit.content:
+            self.documents.place_addresses(self._link)
+            self.documents.save(url, visit.content, frontier.depth, answer.file)
+        elif visit.kept and self.earlier:
+            self.earlier.copy(visit.kept[0], url, frontier.depth, self._link_again, links=read)
+        self.done += 1
+        self.failed += answer.at > 0 and not answer.succeeded and answer.fault != "private-address"
+        return url
+
+    def twin(self, entry: Entry, twin: str) -> None:
+        self.frontier.save_answer(entry.id, entry.id, self.pass_on(entry, twin, step=0), Answer())
+
+    def pass_on(self, entry: Entry, url: str, asked: bool = False, step: int = 1) -> int:
+        """Settle an entry whose answer points at `url`, and give the id of that."""
+        hops = self.frontier.settle(entry, entry.need, capped=False) + step
+        self.done += 1
+        need = entry.need if hops <= self._settings.max_redirects else 0
+        place = self._scope.place(url, as_start=bool(need & AS_START))._replace(counted=False)
+        return self.frontier.want(
+            place._replace(refusal=None) if asked else place, need, self.frontier.depth, hops
+        )
+
+    def commit(self) -> None:
+        self.documents.place_addresses(self._link)
+        self.documents.flush()
+        self._writer.commit()
+
+    def _link(self, url: str, need: int) -> int:
+        known = self._linked.get(url, 0)
+        if known and not need & ~known:
+            return known >> _NEED_BITS
+        return self._link_again(self._scope.remap(url), need, url)
+
+    def _link_again(self, url: str, need: int, written: str | None = None) -> int:
+        """For a URL that has been through --remap."""
+        written = written or url
+        known = self._linked.get(written, 0)
+        if known and not need & ~known:
+            return known >> _NEED_BITS
+        number = self.frontier.want(self._scope.place(url), need, self.frontier.depth + 1)
+        if len(self._linked) >= _REMEMBERED_URLS:
+            self._linked.clear()
+        self._linked[written] = known | number << _NEED_BITS | need
+        return number

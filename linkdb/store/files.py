@@ -1,0 +1,72 @@
+"""The files around a crawl file: its lock, its draft and its history."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from linkdb.errors import LinkdbError
+from linkdb.store.reader import history_folder
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f"{path.name}-{suffix}")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Be the one writer of `path`. The lock is SQLite's own, so it is portable and dies with its process."""
+    lock = beside(path, "lock")
+    if not path.parent.is_dir():
+        raise LinkdbError(f"cannot write {path}: there is no folder {path.parent}")
+    with closing(sqlite3.connect(lock, timeout=0, isolation_level=None)) as holder:
+        try:
+            holder.execute("pragma journal_mode = off")
+            holder.execute("begin exclusive")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise LinkdbError(
+                f"another crawl is writing {path}: wait, or name another file with --db"
+            ) from None
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
+
+
+def remove(path: Path) -> None:
+    """A database and its journals. A journal left behind would be replayed into the next file of that name."""
+    for each in (path, beside(path, "wal"), beside(path, "shm"), beside(path, "journal")):
+        each.unlink(missing_ok=True)
+
+
+def make_whole(db: sqlite3.Connection) -> None:
+    """Fold the write-ahead log into the file, so that it can be moved, copied or read from a read-only folder."""
+    db.execute("pragma main.wal_checkpoint(truncate)")
+    db.execute("pragma busy_timeout = 200")
+    with suppress(sqlite3.OperationalError):  # a reader has it open: the log stays, empty
+        db.execute("pragma main.journal_mode = delete")
+
+
+def retire(path: Path, *, keep: bool) -> Path:
+    """Move a crawl out of the way: into its history, or else to a name that the caller removes."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        make_whole(db)
+        (started,) = db.execute("select min(started_at) from runs").fetchone()
+    new = beside(path, "old")
+    if keep:
+        history_folder(path).mkdir(exist_ok=True)
+        stem = datetime.fromisoformat(started).astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+        new = history_folder(path) / f"{stem}.db"
+        twins = 0
+        while new.exists():
+            twins += 1
+            new = new.with_stem(f"{stem}-{twins:03}")
+    with suppress(FileNotFoundError):
+        if beside(path, "wal").stat().st_size:  # a reader kept the checkpoint from finishing
+            os.replace(beside(path, "wal"), beside(new, "wal"))
+    os.replace(path, new)
+    return new

@@ -1,0 +1,248 @@
+"""The seen set and the frontier, both rows of `_url`. It knows needs and queues, and no policy.
+
+Documents are read in rounds. A round holds what waits at the least depth, and the next opens when it has ended,
+so that depths and caps do not depend on timing. Other checks are queued as soon as they are needed.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from linkdb.store.codes import (
+    AS_START,
+    CHECKING,
+    EVERYTHING,
+    IDLE,
+    IN_ROUND,
+    LINKS,
+    PAGE,
+    PRIVATE_HOPS,
+    STATUS,
+    TARGET,
+    WAITING,
+)
+from linkdb.store.records import Answer, Place
+from linkdb.store.writer import Writer
+
+ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
+"""SQL for the URL whose turn led to the answer `a`."""
+
+Lane = tuple[str, int]
+"""A site, and whether these URLs of it are internal. Each lane is drained on its own."""
+
+_SAVE_ANSWER = (
+    f"insert or replace into _answer (id, url, next, {', '.join(Answer._fields)})"
+    f" values (?, ?, ?{', ?' * len(Answer._fields)})"
+)
+
+
+class Entry(NamedTuple):
+    """A queued URL, as it stands when its turn comes."""
+
+    id: int
+    url: str
+    need: int
+    """What this turn is to meet."""
+    in_round: bool
+    cap: str | None
+    answered: bool
+    leads_to: str | None
+    """Where its own answer, if it has one already, redirects to for everyone."""
+
+
+class _State(NamedTuple):
+    start: int
+    hops: int | None
+    need: int
+    barred: int
+    have: int
+    depth: int | None
+    queue: int
+
+
+def queue_for(owed: int) -> int:
+    return WAITING if owed & LINKS else CHECKING if owed & EVERYTHING else IDLE
+
+
+class Frontier:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self.woken: set[Lane] = set()
+        """Lanes with new work. The caller empties it."""
+        self.depth = self.in_round = self.queued = 0
+
+    def load(self) -> None:
+        """Take up whatever the file has queued."""
+        db = self._writer.db
+        (self.depth,) = db.execute("select depth from _crawl").fetchone()
+        self.woken.update(db.execute("select distinct site, internal from _url where queue > 1"))
+        self.in_round, checks = db.execute(
+            "select count(*) filter (where queue = 2), count(*) filter (where queue = 3) from _url where queue > 1"
+        ).fetchone()
+        self.queued = (
+            self.in_round + checks + db.execute("select count(*) from _url where queue = 1").fetchone()[0]
+        )
+
+    def want(self, place: Place, need: int, depth: int, hops: int | None = 0, start: int = 0) -> int:
+        """Raise what is needed of a URL, and give its id. `hops` is 0 for a link or a start page."""
+        db = self._writer.db
+        row = db.execute(
+            "select id, start, hops, need, barred, have, depth, queue from _url where url = ?", (place.url,)
+        ).fetchone()
+        old = _State._make(row[1:]) if row else _State(0, None, 0, place.barred, place.barred, None, IDLE)
+        held = need if place.counted and hops == 0 else 0
+        new = self._raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
+        if row is None:
+            number: int = db.execute(  # type: ignore[assignment]
+                "insert into _url (url, site, internal, sign_in, start, hops, need, barred, have, depth, queue)"
+                " values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                place[:4] + new,
+            ).lastrowid
+        else:
+            number = row[0]
+            if old.hops and new.hops != old.hops and self._redirects(number):
+                # Its chain may have been cut for length, so pass the need on again.
+                new = new._replace(have=new.barred, queue=new.queue or queue_for(new.need & ~new.barred))
+            if new != old:
+                db.execute(
+                    "update _url set (start, hops, need, barred, have, depth, queue) = (?, ?, ?, ?, ?, ?, ?)"
+                    " where id = ?",
+                    (*new, number),
+                )
+        if held:
+            db.execute(
+                "insert into _candidate (url, need, depth, admitted) values (?1, ?2, ?3, ?4)"
+                " on conflict do update set need = need | ?2, depth = iif(?2 & ~need & 12, ?3, depth)",
+                (number, held, depth, start & TARGET),
+            )
+        if place.refusal and need and not old.need:
+            self.save_answer(number, number, None, Answer(fault=place.refusal))
+        self._requeued(place[1:3], old.queue, new.queue)
+        return number
+
+    @staticmethod
+    def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, start: int) -> _State:
+        barred, have, level = old.barred, old.have, old.depth
+        if place.refusal and need and not old.need:
+            have = EVERYTHING
+        elif need & PAGE & barred & ~place.barred and not place.refusal:  # it turns out to be a start page
+            barred, have, level = barred & ~PAGE, have & ~PAGE, None
+        if need & LINKS:
+            if level is None or need & ~old.need & PAGE:
+                level = depth
+            elif old.queue == WAITING:
+                level = min(level, depth)
+        need |= old.need
+        if hops is None or (old.hops is not None and old.hops < hops):
+            hops = old.hops
+        queue = IN_ROUND if old.queue == IN_ROUND else queue_for(need & ~have)
+        return _State(old.start | start, hops, need, barred, have, level, queue)
+
+    def _redirects(self, number: int) -> bool:
+        query = "select 1 from _answer where id = ? and next > 0"
+        return self._writer.db.execute(query, (number,)).fetchone() is not None
+
+    def _requeued(self, lane: Lane, old: int, new: int) -> None:
+        self.queued += bool(new) - bool(old)
+        if new == CHECKING != old:
+            self.woken.add(lane)
+
+    def open_round(self, cap_at: Callable[[int], str | None], most: int | None) -> bool:
+        """Queue the first `most` URLs that wait at the least depth, or all of them if that depth is capped."""
+        db = self._writer.db
+        (depth,) = db.execute("select min(depth) from _url where queue = 1").fetchone()
+        if depth is None:
+            return False
+        cap = cap_at(depth)
+        chosen = (
+            "select id, site, internal from _url where queue = 1 and depth = :depth order by url limit :most"
+        )
+        values = {"depth": depth, "most": -1 if cap or most is None else most, "cap": cap}
+        self.woken.update(db.execute(f"select distinct site, internal from ({chosen})", values))
+        self.in_round += db.execute(
+            "update _url set queue = 2, due = need, cap = iif(need & ~have & 4, :cap, null)"
+            f" where id in (select id from ({chosen}))",
+            values,
+        ).rowcount
+        db.execute("update _crawl set depth = ?", (depth,))
+        self.depth = depth
+        return True
+
+    def queued_after(self, lane: Lane, after: tuple[int, str], most: int) -> list[tuple[int, int, str]]:
+        """The id, queue and URL of a lane's next entries: its round in URL order, then its checks."""
+        return self._writer.db.execute(
+            "select id, queue, url from _url indexed by _url_queued"
+            " where queue > 1 and site = ? and internal = ? and (queue, url) > (?, ?) order by queue, url limit ?",
+            (*lane, *after, most),
+        ).fetchall()
+
+    def entry(self, number: int) -> Entry | None:
+        """None if it has left the queue since it was listed."""
+        url, need, have, due, queue, cap, answered, leads_to = self._writer.db.execute(
+            "select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id, (select url from _url where id = a.next)"
+            " from _url u left join _answer a on a.id = u.id where u.id = ?",
+            (number,),
+        ).fetchone()
+        if queue < IN_ROUND:
+            return None
+        need = (need & ~(LINKS | AS_START) | due & (LINKS | AS_START)) & ~have | STATUS
+        return Entry(number, url, need, queue == IN_ROUND, cap, answered is not None, leads_to)
+
+    def settle(self, entry: Entry, met: int, *, capped: bool) -> int:
+        """Take an entry off its queue, unless more is needed by now. Gives its `hops`."""
+        db = self._writer.db
+        site, internal, hops, need, have, old, cap = db.execute(
+            "select site, internal, hops, need, have, queue, cap from _url where id = ?", (entry.id,)
+        ).fetchone()
+        have |= met & EVERYTHING
+        if old == IN_ROUND and not entry.in_round:  # a round took it in while it was being checked
+            db.execute("update _url set have = ? where id = ?", (have, entry.id))
+            self.woken.add((site, internal))
+            return int(hops)
+        new = queue_for(need & ~have)
+        db.execute(
+            "update _url set have = ?, queue = ?, due = 0, cap = ? where id = ?",
+            (have, new, cap if capped or not entry.in_round else None, entry.id),
+        )
+        self.in_round -= entry.in_round
+        self._requeued((site, internal), old and WAITING, new)
+        return int(hops)
+
+    def save_answer(self, number: int, url: int, following: int | None, answer: Answer) -> None:
+        self._writer.db.execute(_SAVE_ANSWER, (number, url, following, *answer))
+
+    def forget_private_hops(self, number: int) -> None:
+        self._writer.db.execute(
+            "delete from _answer where id between ? and ?",
+            (1 - (number + 1) * PRIVATE_HOPS, -number * PRIVATE_HOPS),
+        )
+
+    def set_cap(self, number: int, cap: str) -> None:
+        self._writer.db.execute("update _url set cap = ? where id = ?", (cap, number))
+
+    def want_landings(self) -> bool:
+        """Queue the pages in scope that only a redirect from outside it leads to. Whether there were any.
+
+        Such a redirect is met at no fixed time, so this waits until all else is done.
+        """
+        added = self._writer.db.execute(
+            f"""
+            update _url set need = need | {PAGE | AS_START}, barred = barred & ~4, have = have & ~4, queue = 1,
+                depth = landing.depth
+            from (
+                select asker.id, min(u.depth) as depth
+                from _chain c
+                cross join _url u on u.id = c.url
+                cross join _answer a on a.id = c.answer
+                cross join _url f on f.id = a.url
+                cross join _url asker on asker.id = {ASKER}
+                where c.ending = 'arrived' and u.need & 4 and a.is_html and a.status between 200 and 299
+                    and not f.barred & 4 and f.cap is null and (asker.barred & 4 or not asker.need & 4)
+                    and not exists (select 1 from _document where url = f.id and kind = 'page')
+                    and not exists (select 1 from _candidate where url = f.id and refusal is not null)
+                group by asker.id
+            ) landing
+            where _url.id = landing.id
+            """
+        ).rowcount
+        self.queued += added
+        return added > 0

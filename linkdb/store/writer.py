@@ -1,0 +1,204 @@
+"""The one connection that writes a crawl file, from its draft to its seal."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linkdb.errors import LinkdbError
+from linkdb.patterns import Pattern
+from linkdb.store import files, schema
+from linkdb.store.accept import record_accepted
+
+
+class RobotsRow(NamedTuple):
+    origin: str
+    status: int | None
+    outcome: str
+    """`found`, `missing`, `ignored`, or the reason that every URL of the origin is given."""
+    detail: str | None
+    crawl_delay: float | None
+    body: str | None
+    checked_at: str
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@contextmanager
+def write_errors(path: Path) -> Iterator[None]:
+    """A full disk, and its like, as one line."""
+    try:
+        yield
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        full = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+        advice = "; if the disk is full, make room and run the same command to go on" if full else ""
+        raise LinkdbError(f"cannot write {path}: {error}{advice}") from None
+
+
+class Writer:
+    """A transaction is always open, so whatever is written between two commits stands or falls together.
+
+    A fresh crawl is a draft beside `path` until `publish`: one that fails at its start changes nothing.
+    """
+
+    def __init__(self, path: Path, *, fresh: bool) -> None:
+        self.path = path
+        self._draft = files.beside(path, "new") if fresh else None
+        self._earlier: Path | None = None
+        self._accept: list[tuple[Pattern | None, str]] = []
+        self._accepted_to = 0
+        if self._draft:
+            files.remove(self._draft)
+        self._connect(self._draft or path)
+
+    def _connect(self, path: Path) -> None:
+        self.db = sqlite3.connect(
+            path.absolute().as_uri(), uri=True, isolation_level=None, cached_statements=256
+        )
+        self.db.execute("pragma page_size = 16384")
+        self.db.execute("pragma cache_size = -24000")
+        self.db.execute("pragma threads = 2")
+        if self._draft:
+            self.db.execute("pragma journal_mode = memory")
+            self.db.execute("pragma synchronous = off")
+        else:
+            self.db.execute("pragma journal_mode = wal")
+            self.db.execute("pragma synchronous = normal")
+        self.db.execute("begin")
+
+    def migrate(self) -> None:
+        self.db.execute("commit")
+        schema.migrate(self.db)
+        self.db.execute("begin")
+
+    def meta_of(self, url: str) -> dict[str, list[str]] | None:
+        """None if no page was read there."""
+        if not self.db.execute("select 1 from pages where url = ?", (url,)).fetchone():
+            return None
+        meta: dict[str, list[str]] = {}
+        for key, value in self.db.execute("select key, value from meta where page = ?", (url,)):
+            meta.setdefault(key, []).append(value)
+        return meta
+
+    def attach_earlier(self, path: Path) -> None:
+        """Make another crawl readable as `earlier`."""
+        self._earlier = path.resolve()
+        self.db.execute("attach ? as earlier", (f"{self._earlier.as_uri()}?mode=ro",))
+
+    def publish(self, *, keep_old: bool) -> Path | None:
+        """Put the draft in its place. Gives the name that the old crawl now has in the history."""
+        assert self._draft
+        self.commit()
+        self.db.close()
+        old = files.retire(self.path, keep=keep_old) if self.path.exists() else None
+        files.remove(self.path)
+        os.replace(self._draft, self.path)
+        self._draft = None
+        self._connect(self.path)
+        if self._earlier:
+            self.attach_earlier(old if old and self._earlier == self.path.resolve() else self._earlier)
+        if old and not keep_old:
+            files.remove(old)
+        return old if keep_old else None
+
+    def begin_run(
+        self, settings: Mapping[str, Any], version: str, accept: Iterable[tuple[Pattern | None, str]]
+    ) -> None:
+        if schema.is_sealed(self.db):
+            schema.unseal(self.db)
+        text = json.dumps(settings)
+        self.db.execute(
+            "insert into runs (started_at, version, settings) values (?, ?, ?)", (now(), version, text)
+        )
+        self.db.execute(
+            "update _crawl set settings = ?, max_redirects = ?, fragments = ?, finished = 0",
+            (text, settings["max_redirects"], settings["fragments"]),
+        )
+        self.db.execute("delete from _accept")
+        self._accept = list(accept)
+
+    def save_scope(self, scope: Mapping[str, Any], root: str | None) -> None:
+        self.db.execute("update _crawl set scope = ?, root = ?", (json.dumps(scope), root))
+
+    def scope(self) -> dict[str, Any]:
+        return dict(json.loads(self.db.execute("select scope from _crawl").fetchone()[0]))
+
+    def note(self, text: str) -> None:
+        self.db.execute("insert or ignore into _note values (?)", (text,))
+
+    def save_robots(self, row: RobotsRow) -> None:
+        self.db.execute("insert or replace into robots values (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def robots(self, origin: str) -> RobotsRow | None:
+        row = self.db.execute("select * from robots where origin = ?", (origin,)).fetchone()
+        return RobotsRow(*row) if row else None
+
+    def count_requests(self, counts: Iterable[tuple[str, bool, int]]) -> None:
+        self.db.executemany(
+            "insert into _requests values (?, ?, ?) on conflict do update set requests = requests + excluded.requests",
+            counts,
+        )
+
+    def save_fixtures(self, rows: Iterable[tuple[str, str | None, str | None, str]]) -> None:
+        checked = list(rows)
+        self.db.execute("delete from fixtures")
+        self.db.executemany("insert into fixtures values (?, ?, ?, ?)", checked)
+
+    def commit(self) -> None:
+        self._record_accepted()
+        self.db.execute("commit")
+        self.db.execute("begin")
+
+    def roll_back(self) -> None:
+        if self.db.in_transaction:
+            self.db.execute("rollback")
+        self.db.execute("begin")
+
+    def end_run(self, stop_reason: str, *, finished: bool) -> None:
+        """Seal the file. `finished` commits with the seal, so a crawl that could not be sealed is resumed."""
+        self.db.execute(
+            "update runs set stop_reason = ? where id = (select max(id) from runs)", (stop_reason,)
+        )
+        self.commit()
+        self.db.set_progress_handler(lambda: None, 1_000_000)  # lets a second Ctrl-C in
+        try:
+            schema.seal(self.db)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
+                raise KeyboardInterrupt from None
+            raise
+        self.db.execute("update _crawl set finished = ?", (finished,))
+        self.db.execute(
+            "update runs set ended_at = :now,"
+            " seconds = round((julianday(:now) - julianday(started_at)) * 86400, 3)"
+            " where id = (select max(id) from runs)",
+            {"now": now()},
+        )
+        self.db.execute("commit")
+
+    def close(self) -> None:
+        """Whatever was not committed is dropped, and so is a draft."""
+        try:
+            if self.db.in_transaction:
+                self.db.execute("rollback")
+            if not self._draft:
+                files.make_whole(self.db)
+        except sqlite3.Error:
+            pass  # with the disk full the log stays, and the next run goes on from it
+        finally:
+            self.db.close()
+            if self._draft:
+                files.remove(self._draft)
+
+    def _record_accepted(self) -> None:
+        if self._accept:
+            record_accepted(self.db, self._accept, self._accepted_to)
+            (self._accepted_to,) = self.db.execute("select coalesce(max(id), 0) from _url").fetchone()
