@@ -34,7 +34,7 @@ def story(db: sqlite3.Connection, facts: Facts, meant: Meant) -> Iterator[Line]:
     known = _first(db, sql("commands/why-url"), url=url)
     addresses = _addresses(db, url, known["file"] if known and not known["hop_count"] else None)
     yield Line("verdict", whole, None, _verdict(db, known, meant) if known else _as_hop(db, url))
-    yield from _reading(db, known["final_url"] or url if known else url)
+    yield from _reading(db, known["final_url"] or url if known else url, known["file"] if known else None)
     yield from _robots(db, url)
     yield from _hops(db, url if known or not addresses else addresses[0]["url"])
     if not meant.fragment:
@@ -101,11 +101,11 @@ def _as_hop(db: sqlite3.Connection, url: str) -> str:
     return f"reached only by a redirect ({answer}): the verdict belongs to the link that led here"
 
 
-def _reading(db: sqlite3.Connection, url: str) -> Iterator[Line]:
-    if page := _first(db, "select * from pages where url = :url", url=url):
+def _reading(db: sqlite3.Connection, url: str, file: str | None) -> Iterator[Line]:
+    if page := _first(db, "select * from pages where url = :url or file = :file", url=url, file=file):
         title = f', titled "{page["title"]}"' if page["title"] else ""
         shell = "; it is empty until its scripts run: use --render" if page["needs_scripts"] else ""
-        yield Line("read", url, None, f"read for links{title}{shell}")
+        yield Line("read", page["url"], None, f"read for links{title}{shell}")
     elif skip := _first(db, "select * from skips where url = :url and stage = 'read'", url=url):
         yield Line("read", url, None, _explained("not read for links", skip["reason"], skip["detail"]))
 

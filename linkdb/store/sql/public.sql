@@ -37,7 +37,8 @@ select u.url, u.internal as is_internal,
     v.hop_count, a.content_type, a.ms as response_ms,
     iif(v.verdict = 'skipped', null, strftime('%Y-%m-%dT%H:%M:%SZ', a.at, 'unixepoch')) as checked_at,
     coalesce(t.times_found, 0) as times_found, p.url as first_page,
-    u.site as host, u.start & 1 > 0 as is_target, u.start & 2 > 0 as in_sitemap, a.file
+    u.site as host, u.start & 1 > 0 or (u.start & 4 > 0 and u.url is (select root from _crawl)) as is_target,
+    u.start & 2 > 0 as in_sitemap, a.file
 from _url u
 join _outcome v on v.url = u.id
 left join _accepted x on x.url = u.id and x.reason = v.reason
