@@ -88,7 +88,7 @@ def _block_on(work: Callable[[bool], Awaitable[T]]) -> T:
 
     async def unless_abandoned() -> T:
         async def watch(scope: trio.CancelScope) -> None:
-            while not abandoned.is_set():  # noqa: ASYNC110
+            while not abandoned.is_set():
                 await trio.sleep(0.1)
             scope.cancel()
 

@@ -8,6 +8,7 @@ WEB = ("http://", "https://")
 
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*))([^?#]*)")
 _USERINFO = re.compile(r"((?:^|:)[/\\]{2,}|^\s*https?:)[^/\\?#]*@", re.IGNORECASE)
+_LOOSE_USERINFO = re.compile(r"^([^/\\@]*[/\\]{2,})(?:[^/?#:]*:.*|[^/?#]*)@", re.DOTALL)
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -25,8 +26,13 @@ def normalise(url: str) -> str | None:
 
 
 def without_credentials(text: str) -> str:
-    """A URL, valid or not, less its `user:password@`."""
+    """A URL, or text that holds one, less its `user:password@`."""
     return _USERINFO.sub(r"\1", text) if "@" in text else text
+
+
+def defused(text: str) -> str:
+    """What is not a valid URL, less what may be a password. It stays invalid."""
+    return _LOOSE_USERINFO.sub(r"\1[hidden]", text) if "@" in text else text
 
 
 def origin(url: str) -> str:

@@ -2,7 +2,7 @@
 
 import pickle
 import struct
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
 import trio
@@ -31,7 +31,7 @@ class Outbox:
             await stream.send_all(_LENGTH.pack(len(batch)) + batch)
 
 
-async def batches(stream: trio.abc.ReceiveStream) -> AsyncIterator[list[Any]]:
+async def batches(stream: trio.abc.ReceiveStream) -> AsyncGenerator[list[Any], None]:
     """Until the other end closes."""
     buffer = bytearray()
     while data := await stream.receive_some(_READ_SIZE):

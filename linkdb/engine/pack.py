@@ -124,6 +124,7 @@ class Packer:
             absolute = urls.resolve(
                 self._base, href if href.isascii() else encode_query(href, self._encoding)
             )
+            href = href if absolute else urls.defused(href)
             url = (absolute or href).partition("#")[0]
         key = (self._origin if rooted else url, href, kind, has_fragment)
         number = self._addresses.get(key)

@@ -74,7 +74,7 @@ def _cause(answer: Answer) -> str | None:
         return f"{about.meaning}{detail}" + (f": {advice}" if advice else "")
     if answer.succeeded:
         return None
-    advice = {401: _CREDENTIALS, 403: _CREDENTIALS, 429: _ADVICE["rate-limited"]}.get(answer.status or 0)
+    advice = {401: _CREDENTIALS, 403: _CREDENTIALS, 429: _ADVICE["rate-limited"]}.get(answer.status or 0, "")
     return f"the server answered {answer.status}" + (f": {advice}" if advice else "")
 
 

@@ -146,7 +146,7 @@ class Visitor:
             url, written
         )
         if location is None:
-            return urls.without_credentials(written), "bad-redirect", "its Location is not a valid URL"
+            return urls.defused(written), "bad-redirect", "its Location is not a valid URL"
         return urls.without_credentials(location), None, None
 
     def _read(self, job: Job, response: Response, answer: Answer, body: bytes) -> Content:

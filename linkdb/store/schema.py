@@ -55,7 +55,7 @@ def check(path: Path) -> None:
     """Refuse what is not a crawl file, from its first bytes, so that a stranger's file is never touched."""
     try:
         # Through SQLite, since closing a plain handle would drop this process's locks on the file.
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as db:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
             (application,) = db.execute("pragma application_id").fetchone()
             (version,) = db.execute("pragma user_version").fetchone()
     except sqlite3.Error as error:
@@ -73,7 +73,7 @@ def check(path: Path) -> None:
 
 
 def is_sealed(db: sqlite3.Connection) -> bool:
-    return db.execute("select type from main.sqlite_master where name = '_outcome'").fetchone() == ("table",)
+    return bool(db.execute("select type = 'table' from main.sqlite_master where name = '_outcome'").fetchone()[0])
 
 
 def seal(db: sqlite3.Connection) -> None:
