@@ -28,8 +28,8 @@ _FIXTURES = """
 def failed_checks(db: sqlite3.Connection, settings: Settings) -> Iterator[Finding]:
     """One for each page and selector, then one for each fixture and key."""
     for selectors, wanted, fault in (
-        (settings.exists, True, "nothing on the page matches --exists {}"),
-        (settings.absent, False, "something on the page matches --absent {}"),
+        (settings.exists, True, "--exists {}: nothing on the page matches"),
+        (settings.absent, False, "--absent {}: something on the page matches"),
     ):
         for selector in dict.fromkeys(selectors):
             for url, file, unrecorded in db.execute(_PAGES, {"selector": selector, "wanted": wanted}):

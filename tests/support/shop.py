@@ -17,6 +17,7 @@ def crawl_shop(serve, **options):
             "/a": page("/gone", "/moved-away").replace("Page", "Page A"),
             "/old": moved("/a"),
             "/moved-away": moved("/lost", 302),
+            "/lost": answer(404, content_type="text/plain"),
             "/locked": answer(401),
         }
     )

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import islice
@@ -40,7 +41,8 @@ def _write_page(crawl: Crawl, heading: str, columns: Iterable[str], rows: Iterat
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     subject = _text(summary.subject(crawl))
-    notes = _list(map(_text, crawl.notes)) or '<p class="quiet">Nothing was left out.</p>'
+    started = _text(crawl.run["started_at"])[:16].replace("T", " at ")
+    notes = _list(map(_note, crawl.notes)) or '<p class="quiet">Nothing was left out.</p>'
     tone = "broken" if crawl.exit_code else "ok" if crawl.totals.complete else "unverified"
     out.write(f"""<!doctype html>
 <html lang="en">
@@ -54,7 +56,7 @@ def _write_page(crawl: Crawl, heading: str, columns: Iterable[str], rows: Iterat
 <header>
 <h1>Links of {subject}</h1>
 <p class="outcome {tone}">{summary.outcome(crawl)}</p>
-<p class="quiet">{summary.size(crawl)}. Last run {_text(crawl.run["started_at"])},
+<p class="quiet">{summary.size(crawl)}. Last run {started} UTC,
 by linkdb {_text(crawl.run["version"])}.</p>
 </header>
 <main>
@@ -93,6 +95,10 @@ def _totals(crawl: Crawl) -> Iterator[str]:
     for verdict, words in summary.tallies(crawl).items():
         number, _, noun = words.partition(" ")
         yield f'<li class="{"" if number == "0" else verdict}"><b>{number}</b> {noun}'
+
+
+def _note(note: str) -> str:
+    return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", _text(note))
 
 
 def _chart(crawl: Crawl) -> Iterator[str]:
