@@ -46,8 +46,16 @@ def _heading(kind: str, count: int) -> str:
     return f"{kind.replace('-', ' ').capitalize()} ({count:,})"
 
 
+def _tally(kind: str, count: int) -> str:
+    """`2 newly broken`, `2 pages removed`."""
+    noun, _, verb = kind.partition("-")
+    if noun in ("page", "anchor", "redirect", "link"):
+        return f"{counted(count, noun)} {verb}"
+    return f"{count:,} {kind.replace('-', ' ')}"
+
+
 def _summary(diff: Diff) -> str:
-    counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in _found(diff).items()]
+    counts = [_tally(kind, count) for kind, count in _found(diff).items()]
     if not counts:
         return "No changes."
     return ", ".join(counts if diff.exit_code else ["Nothing newly broken", *counts]) + "."
