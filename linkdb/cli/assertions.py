@@ -79,6 +79,10 @@ def _with_recorded(crawl: "Crawl", selectors: Sequence[str], options: Options) -
     """The crawl, opened afresh if its pages had to be read again."""
     if selectors and not crawl.db.execute("select 1 from pages").fetchone():
         raise LinkdbError(f"the crawl in {options.db} has read no page to check: run crawl again")
+    if selectors and (unread := assertions.unread_pages(crawl.db)):
+        _log.info(
+            "note: this leaves out %s that the crawl did not read: see linkdb report", counted(unread, "page")
+        )
     if not (missing := assertions.unrecorded(crawl.db, selectors)):
         return crawl
     from linkdb.api import record_selectors

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from linkdb import urls
 from linkdb.report.canned import sql
 from linkdb.report.running import select
 from linkdb.settings.fixtures import Checked, Fixture, check_fixtures
@@ -24,6 +25,14 @@ def unrecorded(db: sqlite3.Connection, selectors: Iterable[str]) -> list[str]:
     """The selectors that some page has not been matched against."""
     statement = f"select 1 from ({sql('commands/assert')}) where found is null limit 1"
     return [one for one in dict.fromkeys(selectors) if any(select(db, statement, {"selector": one}))]
+
+
+def unread_pages(db: sqlite3.Connection) -> int:
+    """How many pages a cap or a fault kept the crawl from reading, so that no selector sees them."""
+    statement = (
+        "select count(*) from skips join reasons using (reason) where stage = 'read' and not asked_for"
+    )
+    return int(db.execute(f"{statement} and reason != 'not-html'").fetchone()[0])
 
 
 def selector_results(
@@ -50,8 +59,8 @@ def check_meta(db: sqlite3.Connection, facts: Facts, fixtures: Iterable[Fixture]
         return meta if rows else None
 
     # A crawl of sitemaps alone has no target, so its first page names the site.
-    (base,) = facts.targets[:1] or db.execute("select coalesce(min(url), '') from pages").fetchone()
-    return check_fixtures(fixtures, base, meta_of)
+    (first,) = db.execute("select coalesce(min(url), '') from pages").fetchone()
+    return check_fixtures(fixtures, next(iter(facts.targets), f"{urls.origin(first)}/"), meta_of)
 
 
 def recorded_meta(db: sqlite3.Connection) -> list[Checked]:

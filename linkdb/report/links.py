@@ -70,19 +70,15 @@ def find(
     """A pattern with a `#` in it is matched against the URL with its fragment."""
     for pattern in patterns:
         refuse_unstored(db, pattern, keep_contacts=keep_contacts)
-    db.execute("create temp table if not exists matching (url text, fragment text)")
+    db.execute("create temp table if not exists matching (whole text primary key, url text, fragment text)")
     db.execute("delete from matching")
-    db.executemany("insert into matching values (?, ?)", _matching(db, patterns))
-    found = f"select * from ({sql('commands/find')})"
+    db.executemany("insert into matching values (?, ?, ?)", _matching(db, patterns))
+    found = sql("commands/find")
     if group_by == "page":
         by_page = select(db, f"select page, url from ({found}) group by page, url order by page, url")
         return Table(["Page", "Matching URLs"], _joined(by_page))
-    if group_by == "url":
-        return Table(
-            ["Matching URLs", "Pages"],
-            _joined(select(db, f"{found} group by url, page order by url, page")),
-        )
-    return Table(["Matching URLs", "Pages"], select(db, found))
+    rows = select(db, found)
+    return Table(["Matching URLs", "Pages"], _joined(rows) if group_by == "url" else rows)
 
 
 def _is_among(status: int | str, filters: Iterable[str]) -> bool:
@@ -105,20 +101,20 @@ def _status_group(rows: Iterable[Row]) -> Row:
     )
 
 
-def _matching(db: sqlite3.Connection, patterns: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+def _matching(db: sqlite3.Connection, patterns: Sequence[str]) -> Iterator[tuple[str, str, str | None]]:
     matches = matcher(pattern for pattern in patterns if "#" not in pattern)
-    for (url,) in select(db, "select url from urls where times_found > 0 order by url"):
+    for (url,) in select(db, "select url from urls where times_found > 0"):
         if matches(url):
-            yield url, None
+            yield url, url, None
     if with_fragment := [pattern for pattern in patterns if "#" in pattern]:
         matches_whole = matcher(with_fragment)
         for url, fragment in select(
             db, "select distinct url, fragment from links where fragment is not null"
         ):
-            if matches_whole(f"{url}#{fragment}") and not matches(url):
-                yield url, fragment
+            if matches_whole(whole := f"{url}#{fragment}") and not matches(url):
+                yield whole, url, fragment
 
 
 def _joined(pairs: Iterable[Row]) -> Iterator[Row]:
     for key, group in groupby(pairs, itemgetter(0)):
-        yield key, "\n".join(value for _, value in group)
+        yield key, "\n".join(dict.fromkeys(value for _, value in group))

@@ -1,5 +1,6 @@
 """What `why` tells: one URL's story, as lines that fit both a table and plain text."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ def story(db: sqlite3.Connection, facts: Facts, meant: Meant) -> Iterator[Line]:
     if not meant.fragment:
         yield from _fragments(db, url)
     yield from _click_path(db, facts, url)
-    yield from _links(db, addresses, meant.fragment)
+    yield from _links(db, meant, addresses)
 
 
 def _records(db: sqlite3.Connection, statement: str, **parameters: object) -> Iterator[Record]:
@@ -62,27 +63,29 @@ def _explained(verdict: str, reason: str, detail: str | None = None) -> str:
     return f"{verdict} ({reason}): {about.meaning}{f' ({detail})' if detail else ''}{advice}"
 
 
-def _verdict(db: sqlite3.Connection, known: Record, meant: Meant) -> str:
-    status = known["status"] and f"status {known['status']}"
+def _own_verdict(known: Record) -> str:
+    """Fragments aside."""
+    facts = [
+        known["status"] and f"status {known['status']}",
+        known["hop_count"] and f"at {known['final_url']}",
+        known["detail"],
+    ]
+    detail = ", ".join(filter(None, facts))
     if known["reason"]:
-        detail = f"to {known['final_url']}" if known["verdict"] == "redirect" else known["detail"]
-        own = _explained(known["verdict"], known["reason"], ", ".join(filter(None, [status, detail])))
-    elif known["status"] and known["status"] < 300:
-        own = f"ok: it answered with {status}" + (
-            f" ({known['content_type']})" if known["content_type"] else ""
-        )
-    else:
-        own = f"ok: --accept forgives it ({status or known['detail'] or 'no status'})"
+        return _explained(known["verdict"], known["reason"], detail)
+    if known["status"] and known["status"] < 300 and not known["detail"]:
+        return f"ok: it answered ({', '.join(filter(None, [detail, known['content_type']]))})"
+    return f"ok: --accept forgives it ({detail or 'no status'})"
+
+
+def _verdict(db: sqlite3.Connection, known: Record, meant: Meant) -> str:
+    own = _own_verdict(known)
     if not meant.fragment or known["verdict"] not in ("ok", "redirect"):
         return own
-    link = _first(db, sql("commands/why-links"), url=meant.url, fragment=meant.fragment)
+    link = next(_links_to(db, meant, [meant.url]), None)
     if link is None:
         return f"{own}; no link has this fragment{_anchor(db, known['final_url'], meant.fragment)}"
-    return (
-        own
-        if link["reason"] in (None, known["reason"])
-        else _explained(link["verdict"], link["reason"], status)
-    )
+    return own if link["reason"] in (None, known["reason"]) else _explained(link["verdict"], link["reason"])
 
 
 def _anchor(db: sqlite3.Connection, page: str, fragment: str) -> str:
@@ -96,9 +99,10 @@ def _anchor(db: sqlite3.Connection, page: str, fragment: str) -> str:
 
 
 def _as_hop(db: sqlite3.Connection, url: str) -> str:
-    hop = _first(db, "select status from hops where hop_url = :url order by status nulls last", url=url)
-    answer = f"status {hop['status']}" if hop and hop["status"] else "no status"
-    return f"reached only by a redirect ({answer}): the verdict belongs to the link that led here"
+    """A URL that nothing links to has no verdict but that of a chain which passes it."""
+    statement = "select urls.* from hops cross join urls using (url) where hop_url = :url order by url"
+    start = next(_records(db, statement, url=url))
+    return f"reached only by a redirect from {start['url']}, which is {_own_verdict(start)}"
 
 
 def _reading(db: sqlite3.Connection, url: str, file: str | None) -> Iterator[Line]:
@@ -167,11 +171,17 @@ def _start(db: sqlite3.Connection, facts: Facts, url: str, addresses: list[Recor
     return None
 
 
-def _links(db: sqlite3.Connection, addresses: list[Record], fragment: str | None) -> Iterator[Line]:
-    for address in addresses:
-        for link in _records(db, sql("commands/why-links"), url=address["url"], fragment=fragment):
-            to = f" to #{link['fragment']}" if link["fragment"] and not fragment else ""
-            yield Line("link", link["page"], link["line"], _link(link, address) + to)
+def _links(db: sqlite3.Connection, meant: Meant, addresses: list[Record]) -> Iterator[Line]:
+    by_url = {address["url"]: address for address in addresses}
+    for link in _links_to(db, meant, list(by_url)):
+        to = f" (#{link['fragment']})" if link["fragment"] and not meant.fragment else ""
+        yield Line("link", link["page"], link["line"], _link(link, by_url[link["url"]]) + to)
+
+
+def _links_to(db: sqlite3.Connection, meant: Meant, addresses: list[str]) -> Iterator[Record]:
+    """In one statement, since each reads every link of a crawl that is still running."""
+    statement = sql("commands/why-links")
+    return _records(db, statement, urls=json.dumps(addresses), page=meant.url, fragment=meant.fragment)
 
 
 def _link(link: Record, address: Record) -> str:

@@ -1,5 +1,5 @@
 -- Each link with its status
--- The rows of `linkdb status`, in no order: a link that has no status has `idk`.
+-- The rows of `linkdb status`: a link that has no status has `idk`.
 -- :statuses (required) a JSON array of the statuses to list, such as [404, "idk"]
 -- :first (required) 1 for the first status of a redirect chain, 0 for the last
 
@@ -14,20 +14,24 @@ with listed as not materialized (
         end as error
     from urls
 ),
-wanted as materialized (select value from json_each(:statuses))
+wanted as materialized (select value from json_each(:statuses)),
 
 -- Links that were checked, or skipped, along with their URL. A fragment is shown where it is at fault.
-select listed.status,
-    listed.url || coalesce('#' || iif(links.reason like '%-fragment', links.finding_fragment, null), '') as url,
-    links.page,
-    iif(
-        links.reason like '%-fragment',
-        links.reason || ': ' || (select meaning from reasons where reason = links.reason),
-        listed.error
-    ) as error
-from listed
-cross join links on links.url = listed.url
-where listed.status in wanted and links.role not in ('excluded', 'not-a-resource')
+linked as (
+    select listed.status,
+        listed.url || coalesce('#' || iif(links.reason like '%-fragment', finding_fragment, null), '') as url,
+        links.page,
+        iif(
+            links.reason like '%-fragment',
+            links.reason || ': ' || (select meaning from reasons where reason = links.reason),
+            listed.error
+        ) as error
+    from listed
+    cross join links on links.url = listed.url
+    where listed.status in wanted and links.role not in ('excluded', 'not-a-resource')
+    order by listed.url, links.page, links.line, links.col
+)
+select * from linked
 
 union all
 

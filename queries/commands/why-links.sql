@@ -1,9 +1,10 @@
 -- The links to one URL
--- Each place that links to it, with other pages before the URL's own.
--- :url (required) the whole URL, without a fragment
+-- Each place that links to one of its addresses, those on other pages first.
+-- :urls (required) a JSON array of the addresses
+-- :page (required) the URL itself
 -- :fragment (default all) only links to this fragment
 
-select page, line, text, tag, fragment, verdict, reason
+select url, page, line, text, tag, fragment, verdict, reason
 from links
-where url = :url and (:fragment is null or fragment = :fragment)
-order by page = url, page, line, col
+where url in (select value from json_each(:urls)) and (:fragment is null or fragment = :fragment)
+order by page = :page, page, line, col

@@ -86,3 +86,8 @@ def test_asserting_nothing_is_a_mistake(site, capsys):
     assert "--exists" in ask.refusal("assert")
     assert "--exists" in ask.refusal("assert", "--exists", "a[")
     assert "--fixtures" in ask.refusal("assert", "--fixtures", "none/*.toml")
+
+
+def test_pages_that_a_cap_left_unread_are_noted(site, capsys):
+    linkdb.crawl(site.url, workers=0, max_pages=1, exists=["nav"]).close()
+    assert "leaves out 1 page" in Asker(capsys).run("assert").err

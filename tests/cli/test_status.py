@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import pytest
@@ -96,3 +97,12 @@ def test_a_profile_is_crawled_first(site, capsys):
     ask = Asker(capsys, site.origin)
     assert ask.run("profile", "create", "shop", site.url, "--retries", "0", "--workers", "0").code == 0
     assert ask.rows("status", "-p", "shop", "-i", "500") == [(500, "/err", "/a", None)]
+
+
+def test_an_unfinished_crawl_is_noted(site, capsys):
+    site.routes["/a"] = lambda seen: time.sleep(5)
+    with pytest.raises(ZeroDivisionError):
+        linkdb.crawl(site.url, workers=0, on_progress=lambda progress: progress.pages and 1 / 0)
+    ran = Asker(capsys, site.origin).run("status", "-i", "idk", "-f", "csv")
+    assert "has not finished" in ran.err
+    assert "idk,/a,/,pending" in ran.out

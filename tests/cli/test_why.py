@@ -69,6 +69,7 @@ def test_a_url_may_be_named_in_many_ways(ask, site, typed):
 def test_hops_are_told_of_any_url_on_the_way(ask):
     chain = [("/docs/old", None, "301"), ("/docs/middle", None, "302"), ("/docs/guide", None, "200")]
     assert told(ask, "old", "hop") == told(ask, "middle", "hop") == chain
+    assert "from /docs/old, which is redirect (temporary)" in told(ask, "middle", "verdict")[0][2]
     assert "redirect-loop" in told(ask, "loop", "verdict")[0][2]
 
 
@@ -125,3 +126,16 @@ def test_the_text_is_short_and_inert(serve, capsys):
     out = Asker(capsys).run("why", "gone").out
     assert "and 5 more" in out
     assert "\x1b" not in out
+
+
+def test_a_squashed_twin_s_links_count(serve, capsys):
+    site = serve({"/a": page()})
+    twin = site.url.replace("http:", "https:") + "a"
+    site.routes["/"] = page(twin)
+    linkdb.crawl(site.url, workers=0, scheme_squash=True).close()
+    assert told(Asker(capsys, site.origin), "a", "link") == [("/", 2, f'"to 1" by way of {twin}')]
+
+
+def test_what_accept_forgives_says_so(site, capsys):
+    linkdb.crawl(site.url + "docs/", workers=0, accept=["404"]).close()
+    assert "ok: --accept forgives it (status 404)" in Asker(capsys).run("why", "gone").out

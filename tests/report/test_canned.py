@@ -188,11 +188,11 @@ def test_the_manual_describes_every_public_column_and_no_other(crawled):
         for name, text in sections.items()
     }
     with closing(sqlite3.connect(crawled[0])) as db:
-        names = db.execute(
-            "select name from sqlite_master where type != 'index' and name not glob '_*' and name not glob 'sqlite_*'"
-        )
+        names = db.execute("select name from sqlite_master where type != 'index' and name not glob '_*'")
         assert described == {
-            name: {column[1] for column in db.execute(f"pragma table_info({name})")} for (name,) in names
+            name: {column[1] for column in db.execute(f"pragma table_info({name})")}
+            for (name,) in names
+            if not name.startswith("sqlite_")
         }
 
 
