@@ -1,14 +1,16 @@
 """What passes between the coordinator and a worker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from linkdb.fetch.base import Request
+from linkdb.fetch.base import Request, Response
 from linkdb.store.records import Answer, Content
 
 TYPE, BYTES = 32, 64
 """Beside ANCHORS, PAGE and SHEET, a job can read just enough to tell HTML, or hand the body back."""
+RAW = 128
+"""Hand back the headers too, and an HTML body unparsed."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Job(NamedTuple):
     """With BYTES, how many."""
     local: bool = False
     """Whether the folder answers it."""
+    given: Response | None = None
+    """Its answer, if that is at hand and only has to be read."""
 
 
 class Visit(NamedTuple):
@@ -49,6 +53,8 @@ class Visit(NamedTuple):
     body: bytes = b""
     kept: tuple[int, bool] | None = None
     """In place of `content`: a document of the crawl given to --reuse, and whether its links are wanted."""
+    headers: Mapping[str, list[str]] | None = None
+    """With RAW."""
 
     @property
     def pushes_back(self) -> bool:

@@ -45,7 +45,7 @@ class Parts:
 async def assembled(
     settings: Settings, writer: Writer, scope: Scope, access: Access, selectors: Sequence[str]
 ) -> AsyncIterator[Parts]:
-    """The workers live for as long as the block."""
+    """The workers and the browser live for as long as the block."""
     recipe = Recipe(
         timeout=settings.timeout,
         max_page_size=settings.max_page_size,
@@ -64,8 +64,13 @@ async def assembled(
     async with trio.open_nursery() as nursery:
         pool = Pool(recipe, documents.renumber, nursery)
         await pool.start(_processes(settings))
-        asker = Asker(settings, scope, access, pool)
-        robots = Robots(settings, access, asker, writer)
+        if settings.render:
+            from linkdb.engine.render import with_browser
+
+            asker, robots = await with_browser(settings, scope, access, pool, writer, nursery)
+        else:
+            asker = Asker(settings, scope, access, pool)
+            robots = Robots(settings, access, asker, writer)
         chains = Chains(settings, scope, asker, robots, documents.has_links_of)
         yield Parts(
             settings,
@@ -82,7 +87,9 @@ async def assembled(
 
 def _processes(settings: Settings) -> int:
     if all(isinstance(seam, str | None) for seam in (settings.fetcher, *settings.tasks)):
-        return default_workers() if settings.workers is None else settings.workers
+        if settings.workers is not None:
+            return settings.workers
+        return 0 if settings.render else default_workers()  # the browser needs the cores more
     if settings.workers:
         raise LinkdbError(
             "a fetcher or task that is an object cannot go to workers: name it as module:attribute"

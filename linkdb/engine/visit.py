@@ -7,7 +7,7 @@ import trio
 
 from linkdb import urls
 from linkdb.engine.fetchers import web_fetcher
-from linkdb.engine.job import BYTES, TYPE, Job, Recipe, Visit
+from linkdb.engine.job import BYTES, RAW, TYPE, Job, Recipe, Visit
 from linkdb.engine.pack import anchor_of, bare_scheme
 from linkdb.engine.reading import Reader
 from linkdb.fetch.base import Fetcher, FetchError, Response
@@ -71,7 +71,7 @@ class Visitor:
         with trio.move_on_after(self._recipe.timeout) as deadline:
             self._deadlines.add(deadline)
             try:
-                response = await fetcher.fetch(job.request)
+                response = job.given or await fetcher.fetch(job.request)
                 try:
                     received = await self._receive(job, response, started)
                 finally:
@@ -85,11 +85,12 @@ class Visitor:
             detail = f"no whole answer within {self._recipe.timeout:g} s"
             return Visit(Answer(fault="timeout", detail=detail, at=int(time.time())))
         answer, body = received
+        headers = response.headers if job.read & RAW else None
         if not answer.succeeded:
             retry_after = None if answer.location else response.header("retry-after")
-            return Visit(answer, None, response.headers.get("set-cookie", ()), retry_after)
-        if body is None or job.read & BYTES:
-            return Visit(answer, body=body or b"")
+            return Visit(answer, None, response.headers.get("set-cookie", ()), retry_after, headers=headers)
+        if body is None or job.read & BYTES or (job.read & RAW and answer.is_html):
+            return Visit(answer, body=body or b"", headers=headers)
         try:
             return Visit(answer, self._read(job, response, answer, body))
         except (Unreadable, MemoryError, RecursionError) as error:
