@@ -2,8 +2,13 @@
 
 A URL's segments are looked up in folder listings and never handed to the system as a path. That gives
 exact letter case on any file system, and leaves `..`, `%2F` and `%00` with nothing to match.
+
+Symbolic links are followed, also out of the folder: whoever built it put them there. The exceptions are
+a link to a folder above it, which would let a URL reach all that lies beside it, and a file from outside
+under the name of another type, which is how a key would be passed off as a page.
 """
 
+import mimetypes
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,12 +18,14 @@ from urllib.parse import quote, unquote
 
 from linkdb.errors import LinkdbError
 from linkdb.fetch.base import FetchError, Request, Response
-from linkdb.fetch.filetypes import PAGES, UNKNOWN, file_type
 from linkdb.fetch.machine import raise_if_exhausted
 
 PIECE_SIZE = 1 << 20
 LISTINGS_KEPT = 1024
 
+_PAGES = ("text/html", "application/xhtml+xml")
+# Python's own table, not the machine's, so that a laptop and CI agree.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {".xhtml": "application/xhtml+xml"}
 _INDEXES = ("index.html", "index.htm")
 _PLAIN_IN_PATHS = "!$&'()*+,:;=@[]|"
 
@@ -51,6 +58,14 @@ def _list(path: str) -> _Listing:
 
 def _real(folder: str) -> str:
     return os.path.join(os.path.realpath(folder), "")
+
+
+def _is_above(real: str, real_root: str) -> bool:
+    return real != real_root and real_root.startswith(real)
+
+
+def _type_of(path: str) -> str:
+    return _TYPES.get(path[path.rfind(".") :].lower(), "application/octet-stream")
 
 
 def _as_typed(root: str) -> str:
@@ -95,6 +110,8 @@ class FolderFetcher:
             if name not in folder.folders:
                 return Response(404)
             folder = self._list(folder.path + name + os.sep)
+            if _is_above(folder.real, self._real_root):
+                return Response(404)
             if trail.count(folder.real) > 1:
                 # `latest -> .` is fair once. Going round again would give pages addresses without end.
                 shorter = [*steps[: trail.index(folder.real)], *steps[depth:], last]
@@ -110,15 +127,11 @@ class FolderFetcher:
         return Response(404)
 
     def _open(self, folder: _Listing, name: str, method: str) -> Response:
-        path, kind = folder.path + name, file_type(name)
+        path, kind = folder.path + name, _type_of(name)
         real = os.path.realpath(path) if folder.files[name] else folder.real + name
-        # What a link leads to outside the folder exists, but a page's text would end up in the crawl file.
-        # So would that of any file that is linked under another type's name, or is sniffed for lack of one.
-        private = not real.startswith(self._real_root) and (
-            kind in PAGES or kind == UNKNOWN or kind != file_type(real)
-        )
-        response = _FileResponse(path, kind, withheld=private and kind in PAGES and method != "HEAD")
-        if private or method == "HEAD":
+        disguised = kind != _type_of(real) and not real.startswith(self._real_root)
+        response = _FileResponse(path, kind, withheld=disguised and method != "HEAD")
+        if method == "HEAD":
             response.close()
         return response
 
@@ -137,7 +150,9 @@ class _FileResponse(Response):
 
     async def read(self) -> bytes:
         if self._withheld:
-            raise FetchError("unreadable", "a symbolic link leads out of the folder; copy the page in")
+            raise FetchError(
+                "unreadable", "it is a symbolic link to another type of file, outside the folder"
+            )
         if not self._left:
             return b""
         try:
@@ -161,15 +176,19 @@ class _FileResponse(Response):
 def html_files(root: str) -> Iterator[str]:
     """The address of each page, relative to the base URL: a folder's own by name, then its folders'.
 
-    Linked folders are entered unless they lie outside `root` or have been passed on the way to them.
+    Each link to a folder is followed once, since folders that link to each other have countless addresses.
     """
     real_root = _real(root)
+    followed: set[str] = set()
     waiting: list[tuple[str, str, tuple[str, ...]]] = [(_as_typed(root), "", ())]
     while waiting:
         path, address, trail = waiting.pop()
         real = _real(path)
-        if real in trail or not real.startswith(real_root):
+        entry = trail[-1] + os.path.basename(path[:-1]) + os.sep if trail else real
+        if real in trail or _is_above(real, real_root) or entry in followed:
             continue
+        if entry != real:
+            followed.add(entry)
         try:
             folder = _list(path)
         except OSError as error:
@@ -178,7 +197,7 @@ def html_files(root: str) -> Iterator[str]:
                 continue
             raise LinkdbError(f"cannot list {_printable(path or root)}: {error.strerror}") from error
         for name in sorted(folder.files):
-            if file_type(name) in PAGES:
+            if _type_of(name) in _PAGES:
                 yield address if name == folder.front_page else address + _segment(name)
         for name in sorted(folder.folders - {".git"}, reverse=True):
             waiting.append((path + name + os.sep, f"{address}{_segment(name)}/", (*trail, real)))

@@ -111,18 +111,30 @@ async def test_a_link_inside_the_folder_is_served(site):
     assert {"latest/", "guide/", "b.html"} < set(html_files("dist"))
 
 
-async def test_a_link_out_of_the_folder_is_found_but_no_page_there_is_read(site):
-    write("dist2/jquery.js", "dist2/page.html", "dist2/key")
-    for target, name in [("dist2", "lib"), ("secret.html", "out.html"), ("secret.html", "out.css")]:
-        os.symlink(f"../{target}", f"dist/{name}")
-    assert (await get(site, BASE + "lib/jquery.js")).body == b"dist2/jquery.js"
-    for address in ("out.css", "lib/key"):
-        response = await get(site, BASE + address)
-        assert (response.status, response.body) == (200, b"")
+async def test_a_link_out_of_the_folder_is_served(site):
+    write("dist2/page.html")
+    os.symlink("../dist2", "dist/lib")
+    os.symlink("../dist2/page.html", "dist/out.html")
     for address in ("out.html", "lib/page.html"):
-        assert (await get(site, BASE + address, "HEAD")).status == 200
-        assert (await failure(site, BASE + address)).reason == "unreadable"
-    assert not any(address.startswith("lib") for address in html_files("dist"))
+        assert (await get(site, BASE + address)).body == b"dist2/page.html"
+        assert address in html_files("dist")
+
+
+async def test_a_file_from_outside_is_not_read_under_the_name_of_another_type(site):
+    write("key")
+    for name in ("key.html", "key.css", "sitemap.xml"):
+        os.symlink("../key", f"dist/{name}")
+    for name in ("key.html", "key.css", "sitemap.xml"):
+        assert (await get(site, BASE + name, "HEAD")).status == 200
+        assert (await failure(site, BASE + name)).reason == "unreadable"
+
+
+async def test_a_link_to_a_folder_above_leads_nowhere(site):
+    write("index.html")
+    before = list(html_files("dist"))
+    os.symlink("..", "dist/up")
+    assert list(html_files("dist")) == before
+    assert (await get(site, BASE + "up/secret.html")).status == 404
 
 
 async def test_a_loop_of_folders_ends(site):
