@@ -10,6 +10,10 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 PIECE_SIZE = 1 << 20
 MAX_CODINGS = 5
 
+_NOT_ASKED_FOR = frozenset({"aes128gcm", "compress", "dcb", "dcz", "exi", "pack200-gzip", "x-compress"})
+"""IANA's other codings. Such a body must not pass for a page without links."""
+_ZSTD_WINDOW = 8 << 20
+"""The most that HTTP allows (RFC 9659). By default each answer could claim 128 MB."""
 _ZSTD_STEP = 256
 """zstandard has no limit on output, so input is rationed: 4 bytes can make 128 KB, and these 8 MB."""
 
@@ -87,7 +91,8 @@ class _Zstd:
     def __init__(self) -> None:
         import zstandard
 
-        self._new_frame, self._error = zstandard.ZstdDecompressor().decompressobj, zstandard.ZstdError
+        self._new_frame = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW).decompressobj
+        self._error = zstandard.ZstdError
         self._frame = self._new_frame()
         self.finished = False
 
@@ -116,11 +121,14 @@ _CODINGS: dict[str, Callable[[], _Coding]] = {
 class Decoder:
     def __init__(self, content_encoding: Iterable[str]) -> None:
         listed = [name.strip() for name in ",".join(content_encoding).lower().split(",")]
-        names = [name for name in listed if name not in ("", "identity")]
+        # Servers put `none` or a charset here, and browsers then take the body as it is.
+        names = [name for name in listed if name in _CODINGS]
         if len(names) > MAX_CODINGS:
             raise FetchError("unreadable", f"the body has more than {MAX_CODINGS} content codings")
-        if unknown := [name for name in names if name not in _CODINGS]:
-            raise FetchError("unreadable", f"the body has the unknown Content-Encoding {unknown[0][:40]!r}")
+        if unasked := _NOT_ASKED_FOR.intersection(listed):
+            raise FetchError(
+                "unreadable", f"the body has Content-Encoding {min(unasked)}, which was not asked for"
+            )
         self._codings = [_CODINGS[name]() for name in reversed(names)]
 
     def feed(self, data: bytes, depth: int = 0) -> Iterator[bytes]:
