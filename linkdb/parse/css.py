@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from linkdb.parse.model import Kind, Links, Parsed
+from linkdb.parse.model import Kind, Links, Parsed, check_link_count
 
 _CHARSET = re.compile(rb'@charset "([^";]*)";')
 # The last choice is an escape in a name, which can spell any of the others.
@@ -43,7 +43,8 @@ def read_sheet(body: bytes, charset: str | None) -> Parsed:
 
     text, encoding = decode(body, charset, _CHARSET)
     by_kind: dict[Kind, list[Reference]] = {}
-    for reference in references(text):
+    for count, reference in enumerate(references(text), 1):
+        check_link_count(count)
         by_kind.setdefault(reference.kind(None), []).append(reference)
     links = [
         Links(kind, [r.href for r in rs], [""] * len(rs), [r.line for r in rs], [r.column for r in rs])

@@ -16,24 +16,30 @@ _SHELL_TEXT = 60
 
 
 def read_page(
-    tree: Tree, *, ignore: Sequence[str] = (), selectors: Sequence[str] = (), refresh: str | None = None
+    tree: Tree,
+    *,
+    ignore: Sequence[str] = (),
+    selectors: Sequence[str] = (),
+    refresh: str | None = None,
+    keep_contacts: bool = False,
 ) -> Parsed:
     """Everything that is recorded of a page. `refresh` is its Refresh header."""
     document = tree.document
     inert = _inert(tree)
     marked = document.select(_MARKED)
     ignored = with_descendants(element for selector in ignore for element in document.select(selector))
-    links = [*find_links(tree, marked, ignored), *_in_srcdoc(tree, ignored)]
+    base, title = first(tree, "base[href]", inert), read_title(tree, inert)
+    # `<use href="#icon">` means this page whatever its base, but would be resolved against that.
+    links = [*find_links(tree, marked, ignored, own_symbols=base is None), *_in_srcdoc(tree, ignored)]
     if sent_to := refresh and refresh_url(refresh):
         links.append(Links(Kind(None, "refresh", "page"), [sent_to], [""], [None], [None]))
-    base, title = first(tree, "base[href]", inert), read_title(tree, inert)
     return Parsed(
         links=links,
         anchors=_anchors(tree, marked, inert),
         base=None if base is None else base.attr("href"),
         encoding=tree.encoding,
         title=title,
-        meta=[*([] if title is None else [("title", title)]), *read_meta(tree, inert)],
+        meta=[*([] if title is None else [("title", title)]), *read_meta(tree, inert, keep_contacts)],
         found=_found(tree, selectors, inert),
         shell=not sent_to and _is_shell(tree, inert),
     )
@@ -79,7 +85,8 @@ def _in_srcdoc(tree: Tree, ignored: set[Element]) -> Iterator[Links]:
         if inner.document.select_one("base[href]") is not None:
             continue
         lines, columns = tree.positions([frame])
-        for kind, hrefs, texts, _, _ in find_links(inner, inner.document.select(_MARKED), set()):
+        marked = inner.document.select(_MARKED)
+        for kind, hrefs, texts, _, _ in find_links(inner, marked, set(), own_symbols=False):
             role = "excluded" if frame in ignored else kind.role
             yield Links(kind._replace(role=role), hrefs, texts, lines * len(hrefs), columns * len(hrefs))
 

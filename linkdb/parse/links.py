@@ -1,11 +1,11 @@
 """Every URL in a document that a browser would load or go to."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, count
 
 from linkdb.parse import css
 from linkdb.parse.attributes import SPACE, link_role, refresh_url, srcset
-from linkdb.parse.model import Kind, Links, Role
+from linkdb.parse.model import MAX_LINKS, Kind, Links, Role, check_link_count
 from linkdb.parse.tree import Element, Tree, strings
 
 HYPERLINK = Kind("a", "href", "page")
@@ -43,17 +43,29 @@ _NOT_LINK_TEXT = frozenset({"a", "script", "style", "template"})
 Found = tuple[Element, Kind, str]
 
 
-def find_links(tree: Tree, marked: Sequence[Element], ignored: set[Element]) -> list[Links]:
-    """`marked` holds at least the elements with a `background`, or a function in their `style`."""
+def find_links(
+    tree: Tree, marked: Sequence[Element], ignored: set[Element], *, own_symbols: bool
+) -> list[Links]:
+    """`marked` holds at least the elements with a `background`, or a function in their `style`.
+
+    `own_symbols` says whether `<use href="#icon">` can be checked as a link to this document.
+    """
     links = _hyperlinks(tree, ignored)
     rows: dict[Kind, list[tuple[Element, str, int, int | None]]] = {}
+    added = count(1)
 
     def add(element: Element, kind: Kind, href: str, down: int = 0, column: int | None = None) -> None:
+        check_link_count(next(added))
         if ignored and element in ignored:
             kind = kind._replace(role="excluded")
         rows.setdefault(kind, []).append((element, href, down, column))
 
-    for source in (_in_attributes(tree), _in_head(tree), _in_svg(tree), _in_presentation(marked)):
+    for source in (
+        _in_attributes(tree),
+        _in_head(tree),
+        _in_svg(tree, own_symbols),
+        _in_presentation(marked),
+    ):
         for found in source:
             add(*found)
     for style in tree.document.find_all("style"):
@@ -109,7 +121,10 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
             text if text.strip() else _label(e, e not in mixed)
             for e, text in zip(elements, texts, strict=True)
         ]
-    links = Links(HYPERLINK, [e.attr("href") or "" for e in elements], texts, *tree.positions(elements))
+    hrefs = [e.attr("href") or "" for e in elements]
+    if len(hrefs) > MAX_LINKS:
+        check_link_count(len(set(map(hash, zip(hrefs, texts, strict=True)))))
+    links = Links(HYPERLINK, hrefs, texts, *tree.positions(elements))
     if not ignored:
         return [links]
     outside = [e not in ignored for e in elements]
@@ -167,7 +182,7 @@ def _in_head(tree: Tree) -> Iterator[Found]:
             yield from _unless_empty(element, Kind("meta", "content", "resource"))
 
 
-def _in_svg(tree: Tree) -> Iterator[Found]:
+def _in_svg(tree: Tree, own_symbols: bool) -> Iterator[Found]:
     seen: set[Element] = set()
     for svg in tree.document.find_all("svg"):
         if svg in seen:
@@ -182,8 +197,10 @@ def _in_svg(tree: Tree) -> Iterator[Found]:
                 kind, href = Kind(tag, attribute, _SVG[tag]), element.attr(attribute)
                 if href is None or kind == HYPERLINK:
                     continue
-                # `<use href="#icon">` loads nothing, and scripts often supply its target.
-                if tag == "a" or href.strip(SPACE)[:1] not in ("", "#"):
+                start = href.strip(SPACE)[:1]
+                # A template or a shadow root has ids of its own, which are not the page's anchors.
+                is_symbol = start == "#" and own_symbols and not element.closest("template")
+                if tag == "a" or is_symbol or start not in ("", "#"):
                     yield element, kind, href
 
 

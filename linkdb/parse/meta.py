@@ -25,7 +25,7 @@ def read_title(tree: Tree, inert: set[Element]) -> str | None:
     return None if title is None else _SPACES.sub(" ", title.text).strip(" ")
 
 
-def read_meta(tree: Tree, inert: set[Element]) -> Iterator[tuple[str, str]]:
+def read_meta(tree: Tree, inert: set[Element], keep_contacts: bool) -> Iterator[tuple[str, str]]:
     """The canonical URL as written, and the meta tags."""
     for element in tree.document.find_all("link"):
         if "canonical" in (element.attr("rel") or "").lower().split() and element not in inert:
@@ -37,12 +37,14 @@ def read_meta(tree: Tree, inert: set[Element]) -> Iterator[tuple[str, str]]:
         if value is not None and element not in inert:
             # `title` and `canonical` already mean the elements of those names.
             for name in meta_names(element):
-                if name not in ("title", "canonical") and not _is_private(name, value):
+                if name in ("title", "canonical") or _SECRET.search(name):
+                    continue
+                if keep_contacts or not _is_contact(name, value):
                     yield name, value
 
 
-def _is_private(name: str, value: str) -> bool:
-    if _SECRET.search(name) or _CONTACT.search(name):
+def _is_contact(name: str, value: str) -> bool:
+    if _CONTACT.search(name):
         return True
     # `logo@2x.png` has the shape of an address.
     return "image" not in name and bool(

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+MAX_LINKS = 200_000
+"""Of one document: its different hyperlinks, and all its other links. Each costs a crawl about 2 KB."""
+
 Role = Literal["page", "sheet", "resource", "not-a-resource", "excluded"]
 """What a browser does with a link: goes to it or frames it, applies it, loads it, or never asks for it.
 
@@ -50,4 +53,9 @@ class Parsed(NamedTuple):
 
 
 class Unreadable(Exception):
-    """The bytes are not a document of the kind that they claim to be."""
+    """The bytes are not a document of the kind that they claim to be, or are past a limit."""
+
+
+def check_link_count(count: int) -> None:
+    if count > MAX_LINKS:
+        raise Unreadable(f"it has over {MAX_LINKS:,} links, the limit for one document")

@@ -55,7 +55,9 @@ class Rules:
         """
         groups: dict[str, list[tuple[str, str]]] = {}
         agents: set[str] = set()
-        after_agent = False
+        # Only a rule ends a run of User-agent lines (2.2.4), but a delay is for the lines just above it.
+        just_named: set[str] = set()
+        has_rules = after_agent = False
         for record in filter(None, map(_RECORD.match, _LINE_END.split(text))):
             field = next(name for name, found in record.groupdict().items() if found)
             value = record["value"].strip()
@@ -65,11 +67,14 @@ class Rules:
                 continue
             if field == "agent":
                 named = {_product(value)} & {product, "*"} - {""}
-                agents = agents | named if after_agent else named
+                agents = named if has_rules else agents | named
+                just_named = just_named | named if after_agent else named
+                has_rules = False
                 for name in named:
                     groups.setdefault(name, [])
             else:
-                for name in agents:
+                has_rules = has_rules or field != "delay"
+                for name in just_named if field == "delay" else agents:
                     groups[name].append((field, _escaped(value)))
             after_agent = field == "agent"
         return groups.get(product, groups.get("*", []))

@@ -7,9 +7,14 @@ import turbohtml
 from turbohtml import Document, Element, Node, Text
 
 from linkdb.parse.events import Event, Start
+from linkdb.parse.model import Unreadable
 
 __all__ = ["Element", "Tree", "build_tree", "check_selector", "strings", "with_descendants"]
 
+MAX_ELEMENTS = 1_250_000
+"""A tree takes some 300 bytes for each, however short its tags are."""
+_BYTES_PER_ELEMENT = 26
+"""Past the default --max-page-size, the limit grows with the page."""
 _MAX_DEPTH = 512
 """Deeper elements become siblings, as in Chromium and in turbohtml's own parser."""
 
@@ -36,6 +41,7 @@ class Tree:
 
 def build_tree(body: bytes, charset: str | None, *, xml: bool = False, parser: str = "fast") -> Tree:
     """Parse a page whose Content-Type named `charset`. Raises Unreadable."""
+    _check_elements(body)
     if xml:
         from linkdb.parse import xhtml
         from linkdb.parse.encoding import XML_DECLARATION, decode
@@ -80,6 +86,15 @@ def strings(node: Node, skip: frozenset[str]) -> Iterator[str]:
             yield child.data
         elif isinstance(child, Element) and child.tag not in skip:
             stack.append(iter(child))
+
+
+def _check_elements(body: bytes) -> None:
+    limit = max(MAX_ELEMENTS, len(body) // _BYTES_PER_ELEMENT)
+    if len(body) > limit and (tags := body.count(b"<")) > limit:
+        # An end tag such as `</p>` makes an element if none is open.
+        ends = body.count(b"</")
+        if max(ends, tags - ends) > limit:
+            raise Unreadable(f"it has over {limit:,} elements, the limit for a page of its size")
 
 
 def _parse(body: bytes, charset: str | None) -> Document:

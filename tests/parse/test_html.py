@@ -77,7 +77,7 @@ def test_each_kind_of_link_is_found_once(markup, role, parser):
         "<!-- <a href=x> --><script>'<a href=x>'</script><textarea><a href=x></textarea>",
         "<img src=''><script src=' '></script><link rel=stylesheet href><form action=''>",
         "<input src=x><div background=x href=x><use href=x>",
-        "<svg><use href=#icon /><rect style='fill: url(#paint)' />",
+        "<svg><use href='' /><rect style='fill: url(#paint)' />",
         "<meta http-equiv=refresh content=180><meta property=og:image:width content=10>",
     ],
 )

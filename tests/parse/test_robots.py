@@ -25,11 +25,11 @@ def test_unknown_lines_do_not_split_a_group():
     assert not allows(b"User-agent: linkdb\nNote: x\nSitemap: /s\n\nUser-agent: other\nDisallow: /", "/a")
 
 
-def test_a_group_may_hold_only_a_delay():
+def test_a_delay_is_for_the_agents_above_it_and_does_not_end_their_group():
     rules = Rules(
         b"User-agent: *\nCrawl-delay: 1.5\n\nUser-agent: other\nCrawl-delay: 9\nDisallow: /", "linkdb"
     )
-    assert (rules.crawl_delay, rules.allows("https://example.com/")) == (1.5, True)
+    assert (rules.crawl_delay, rules.allows("https://example.com/")) == (1.5, False)
 
 
 @pytest.mark.parametrize("delay", ["soon", "-1", "nan", "inf", ""])
