@@ -24,9 +24,10 @@ def crawl(
     on_done: "Callable[[Crawl], object] | None" = None,
     **options: Any,
 ) -> "Crawl":
-    """Crawl URLs or a folder, or go on with the unfinished crawl in `db`. Options are those of `linkdb crawl`.
+    """Crawl URLs or a folder, or go on with the unfinished crawl in `db`.
 
-    Raises `LinkdbError` where the command would exit 2. On Ctrl-C it stops in order, then raises KeyboardInterrupt.
+    Options are those of `linkdb crawl`, and it raises `LinkdbError` where that would exit 2.
+    On Ctrl-C it stops in order, then raises KeyboardInterrupt.
     """
     from linkdb.engine.run import run
 

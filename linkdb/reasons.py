@@ -54,7 +54,9 @@ REASONS = {
     ),
     "private-address": Reason(_SKIPPED, "its host has a private address", "use --allow-private"),
     "max-links": Reason(_SKIPPED, "the cap on URLs was reached", "raise --max-links"),
-    "trap": Reason(_SKIPPED, "it looks like one of an endless series", "use --exclude or raise --max-variants"),
+    "trap": Reason(
+        _SKIPPED, "it looks like one of an endless series", "use --exclude or raise --max-variants"
+    ),
     "pending": Reason(_SKIPPED, "the crawl has not got to it", "run crawl again, with any higher --max-time"),
     "out-of-scope": Reason((), "it is outside the part being crawled", "use --mode site", asked_for=True),
     "max-depth": Reason((), "it is too many clicks from a start page", "raise --max-depth"),

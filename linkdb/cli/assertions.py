@@ -17,6 +17,7 @@ from linkdb.report.assertions import Result
 from linkdb.report.finding import counted
 from linkdb.report.table import Table
 from linkdb.settings.fixtures import load_fixtures
+from linkdb.store.meta import check_meta
 
 if TYPE_CHECKING:
     from linkdb.report.results import Crawl
@@ -51,7 +52,7 @@ def command(
     crawl = crawl_to_ask(options, crawl_profiles=True)
     try:
         if exists or absent or fixtures:
-            checked = assertions.check_meta(crawl.db, crawl.facts, fixtures)
+            checked = check_meta(crawl.db, fixtures)
         else:
             exists, absent = crawl.settings.exists, crawl.settings.absent
             checked = assertions.recorded_meta(crawl.db)

@@ -27,7 +27,7 @@ class Access:
         typed = [url for url in (*settings.targets, *settings.sitemap) if url.startswith(urls.WEB)]
         moved = [new for _, new in settings.remap if new.startswith(urls.WEB)]
         origins = {url: urls.origin(remapped(urls.without_credentials(url), settings)) for url in typed}
-        # A --remap may point at a stranger's mirror, so it gets secrets only where it is all that names the site.
+        # A --remap may point at a stranger's mirror, so it gets secrets only if no target names the site.
         self._origins = {*origins.values(), *(() if settings.targets else map(urls.origin, moved))}
         self._sites = {urls.site(url) for url in (*origins.values(), *moved)}
         self._passwords = {

@@ -1,4 +1,4 @@
-"""Follows redirects for as long as cookies make them one URL's own. Others are shared through the frontier."""
+"""Follows redirects for as long as cookies make them one URL's own. The frontier shares the others."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Chains:
         self._asker = asker
         self._robots = robots
         self._has_links_of = has_links_of
-        self._reading: dict[str, trio.Event | None] = {}
+        self._reading: dict[str, list[trio.Event]] = {}
         self.reuse: Reuse | None = None
 
     async def follow(
@@ -82,11 +82,11 @@ class Chains:
             return await self._request(url, read, cookie, limit)
         # Several chains can arrive at one page. The first reads it.
         while url in self._reading:
-            done = self._reading[url] = self._reading[url] or trio.Event()
+            self._reading[url].append(done := trio.Event())
             await done.wait()
-        self._reading[url] = None
+        self._reading[url] = []
         visit = await self._request(url, TYPE if self._has_links_of(url) else read, cookie, limit)
-        if waiting := self._reading.pop(url):
+        for waiting in self._reading.pop(url):
             waiting.set()
         return visit
 

@@ -52,7 +52,7 @@ class Coordinator:
         async with trio.open_nursery() as self._nursery:
             while True:
                 if not frontier.in_round:
-                    self._recorder.admit()
+                    self._recorder.end_round()
                     if frontier.open_round(self._cap_at, self._pages_left()):
                         for lane in self._lanes.values():  # its entries go ahead of any checks
                             lane.listed.clear()

@@ -45,7 +45,7 @@ class OutageWatch:
         *,
         resumed: bool,
     ) -> None:
-        """`known_page` gives a page that a host has served. `take_back` makes its failures since a time pending."""
+        """`known_page` gives a page that a host has served; `take_back` makes its failures pending."""
         self._asker = asker
         self._retries = retries
         self._known_page = known_page
@@ -54,7 +54,7 @@ class OutageWatch:
         self.down: str | None = None
 
     async def clear(self, host: Host) -> None:
-        while probing := self._health[host.name].probing:
+        while (probing := self._health[host.name].probing) is not None:
             await probing.wait()
 
     async def voids(self, host: Host, answer: Answer) -> bool:
@@ -62,7 +62,7 @@ class OutageWatch:
         if not retry.suggests_outage(answer):
             health.failures, health.proven = 0, True
             return False
-        if health.probing:
+        if health.probing is not None:
             await health.probing.wait()
             return health.was_down
         if not health.failures:
@@ -97,5 +97,6 @@ class OutageWatch:
             answer.status or 0, "run"
         )
         raise Outage(
-            f"the site went down ({page}: {cause}); {advice} the crawl again to go on, or raise --retries to wait longer"
+            f"the site went down ({page}: {cause}); {advice} the crawl again to go on,"
+            " or raise --retries to wait longer"
         )

@@ -5,30 +5,38 @@ for as long as a bounded cache remembers it.
 """
 
 import re
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import count, islice, repeat
+from operator import add
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from linkdb import urls
-from linkdb.parse.model import Kind, Links, Parsed
+from linkdb.parse.model import Kind, Parsed
 from linkdb.parse.query import encode_query
 from linkdb.store.codes import ANCHORS, PAGE, SHEET, STATUS
-from linkdb.store.records import Packed
+from linkdb.store.records import LABEL_BITS, Packed
 
 MAX_TEXT = 200
 CONTACT_SCHEMES = ("mailto", "tel", "sms")
 _CODE_SCHEMES = ("data", "javascript")
 
-_CACHE_BYTES = 24_000_000
-_ENTRY_BYTES = 220
+_CACHE_BYTES = 16_000_000
+_ENTRY_BYTES, _REF_BYTES = 260, 100
 _FOLDERS = 8
 
 _NEEDS = {"page": STATUS | PAGE, "sheet": STATUS | SHEET, "resource": STATUS}
 _ROOTED = ("/", "http://", "https://")
 _is_plain_fragment = re.compile(r"[!#$&-9;=?-_a-~]*").fullmatch
-_depends_on_page = re.compile(r"[\0- ]*(?:[A-Za-z]+:)?[\0- ]*(?:\?|$)").match
+_depends_on_page = re.compile(r"[\0- ]*(?:[A-Za-z]+:)?[\0- ]*(?:[?#]|$)").match
+_simple_path = re.compile(r"(/?(?:[\w.-]+/)*)(\w[\w.-]*)#?", re.ASCII).fullmatch
+"""A path whose last segment the URL parser would leave as it is."""
 _scheme_of = re.compile(r"[\0- ]*([A-Za-z][A-Za-z\t\n\r]*):").match
 
-_Cache = dict[str, int]
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 def bare_scheme(href: str, *, keep_contacts: bool) -> str | None:
@@ -50,6 +58,17 @@ def base_of(url: str, parsed: Parsed) -> str:
     return url if base is None or base.partition(":")[0] in _CODE_SCHEMES else base.partition("#")[0]
 
 
+class _Memo(dict[K, V]):
+    """A cache whose hits never enter Python, so that `map` can run a column of links through it."""
+
+    def __init__(self, work_out: Callable[[K], V]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: K) -> V:
+        value = self[key] = self._work_out(key)
+        return value
+
+
 class Packer:
     def __init__(self, *, keep_contacts: bool) -> None:
         self._keep_contacts = keep_contacts
@@ -57,98 +76,106 @@ class Packer:
 
     def _forget(self) -> None:
         self._weight = 0
-        self._folders: dict[tuple[str, str], dict[Kind, tuple[_Cache, _Cache]]] = {}
-        self._addresses: dict[tuple[str, str, Kind, bool], int] = {}
-        self._refs: dict[tuple[int, str, str], int] = {}
+        self._folders: dict[tuple[str, str], _Folder] = {}
+        self._addresses: dict[tuple[str, str, Kind], int] = {}
+        self._labels: _Memo[tuple[str, str], int] = _Memo(self._label)
+        self._refs: defaultdict[int, int] = defaultdict(count().__next__)
+        """By address number and label number, in one integer."""
         self._hidden: set[int] = set()
         """Addresses whose links keep neither fragment nor text."""
 
     def pack(self, base: str, parsed: Parsed) -> Packed:
-        if self._weight > _CACHE_BYTES:
+        if self._weight + len(self._refs) * _REF_BYTES > _CACHE_BYTES:
             self._forget()
         self._base, self._encoding = base, parsed.encoding
         self._origin = urls.origin(base) or base
-        folder = base.partition("?")[0].rpartition("/")[0] if base.startswith(urls.WEB) else base
-        caches = self._folders.pop((folder, parsed.encoding), {})
-        self._folders[folder, parsed.encoding] = caches
-        if len(self._folders) > _FOLDERS:
-            del self._folders[next(iter(self._folders))]
-        self._packed = packed = Packed(not self._weight, [], [], [], [], [])
-        for links in parsed.links:
-            self._pack(links, *caches.setdefault(links.kind, ({}, {})))
-            packed.lines.extend(links.lines)
-            packed.columns.extend(links.columns)
+        self._folder = folder = self._enter_folder()
+        self._packed = packed = Packed(not self._weight, [], [], [], [], [], [])
+        self._page_only: list[tuple[Kind, str]] = []
+        known = len(self._refs)
+        for kind, hrefs, texts, lines, columns in parsed.links:
+            if kind not in folder.addresses:
+                folder.addresses[kind] = _Memo(partial(self._address, kind))
+            heads, marks, fragments = zip(*map(str.partition, hrefs, repeat("#")), strict=True)
+            addresses = list(map(folder.addresses[kind].__getitem__, map(add, heads, marks)))
+            labels: Iterable[tuple[str, str]] = zip(fragments, texts, strict=True)
+            if self._hidden and not self._hidden.isdisjoint(addresses):
+                labels = (
+                    ("", "") if a in self._hidden else b for a, b in zip(addresses, labels, strict=True)
+                )
+            pairs = map(add, addresses, map(self._labels.__getitem__, labels))
+            packed.uses.extend(map(self._refs.__getitem__, pairs))
+            packed.lines.extend(lines)
+            packed.columns.extend(columns)
+        packed.refs.extend(islice(reversed(self._refs), len(self._refs) - known))
+        packed.refs.reverse()
+        for kind, href in self._page_only:
+            del folder.addresses[kind][href]
         return packed
 
-    def _pack(self, links: Links, plain: _Cache, marked: _Cache) -> None:
-        """`plain` holds this folder's hrefs that have no fragment, and `marked` the others, up to the `#`."""
-        refs, new_refs, use, hidden = self._refs, self._packed.refs, self._packed.uses.append, self._hidden
-        page_only: list[tuple[_Cache, str]] = []
-        weight = 0
-        for href, text in zip(links.hrefs, links.texts, strict=True):
-            head, _, fragment = href.partition("#")
-            address = marked.get(head) if fragment else plain.get(href)
-            if address is None:
-                cache, key = (marked, head) if fragment else (plain, href)
-                address = cache[key] = self._address(
-                    head + "#" if fragment else href, links.kind, bool(fragment)
-                )
-                weight += len(key) + _ENTRY_BYTES // 2
-                if not head.startswith(_ROOTED) and _depends_on_page(head):
-                    page_only.append((cache, key))
-            identity = (address, fragment, text)
-            ref = refs.get(identity)
-            if ref is None:
-                ref = refs[identity] = len(refs)
-                weight += len(text) + _ENTRY_BYTES
-                text = " ".join(text.split())[:MAX_TEXT]
-                if address in hidden:
-                    new_refs += (address, None, "", None, None)
-                elif "@" not in text and _is_plain_fragment(fragment):
-                    new_refs += (address, fragment or None, text, None, None)
-                else:
-                    new_refs += _odd_ref(address, fragment, text)
-            use(ref)
-        self._weight += weight
-        for cache, key in page_only:
-            del cache[key]
+    def _enter_folder(self) -> "_Folder":
+        base = self._base
+        key = base.partition("?")[0].rpartition("/")[0] if base.startswith(urls.WEB) else base, self._encoding
+        folder = self._folders[key] = self._folders.pop(key, _Folder({}, {}))
+        if len(self._folders) > _FOLDERS:
+            del self._folders[next(iter(self._folders))]
+        return folder
 
-    def _address(self, href: str, kind: Kind, has_fragment: bool) -> int:
+    def _label(self, label: tuple[str, str]) -> int:
+        written, text = label
+        self._weight += len(written) + len(text) + _ENTRY_BYTES
+        fragment, anchor = written, None
+        if not _is_plain_fragment(written):
+            fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
+            anchor = anchor_of(fragment)
+        text = urls.without_credentials(" ".join(text.split())[:MAX_TEXT])
+        self._packed.labels.extend((fragment or None, text, None if written == fragment else written, anchor))
+        return len(self._labels)
+
+    def _address(self, kind: Kind, href: str) -> int:
+        """`href` goes up to and includes any `#`. The number is shifted, ready for a label's to be added."""
         rooted = href.startswith(_ROOTED) and href.isascii()
-        if rooted and (known := self._addresses.get((self._origin, href, kind, has_fragment))) is not None:
-            return known
-        bare = None if rooted or ":" not in href else bare_scheme(href, keep_contacts=self._keep_contacts)
-        if bare:
+        if rooted and (number := self._addresses.get((self._origin, href, kind))) is not None:
+            return number
+        bare = None
+        if simple := _simple_path(href):
+            url = self._resolve_folder(simple[1])
+            url = url and url + simple[2]
+        elif not rooted and (bare := bare_scheme(href, keep_contacts=self._keep_contacts)):
+            self._weight += len(href)
             url = href = bare
         else:
-            absolute = urls.resolve(
-                self._base, href if href.isascii() else encode_query(href, self._encoding)
-            )
-            href = href if absolute else urls.defused(href)
-            url = (absolute or href).partition("#")[0]
-        key = (self._origin if rooted else url, href, kind, has_fragment)
+            if _depends_on_page(href):
+                self._page_only.append((kind, href))
+            url = urls.resolve(self._base, href if href.isascii() else encode_query(href, self._encoding))
+        url = (url or (href := urls.defused(href))).partition("#")[0]
+        key = (self._origin if rooted else url, href, kind)
         number = self._addresses.get(key)
         if number is None:
-            number = self._addresses[key] = len(self._addresses)
-            self._weight += len(url) + _ENTRY_BYTES
+            number = self._addresses[key] = len(self._addresses) << LABEL_BITS
+            self._weight += len(url) + len(href) + _ENTRY_BYTES
             need = _NEEDS.get(kind.role, 0)
             if bare:
                 self._hidden.add(number)
-            elif need and has_fragment:
+            elif need and href[-1:] == "#":
                 need |= ANCHORS
             if "@" in url:
                 url, href = urls.without_credentials(url), urls.without_credentials(href)
-            self._packed.addresses.append((url, href, *kind, need))  # type: ignore[attr-defined]
+            self._packed.addresses.append((url, href, *kind, need))
         return number
 
+    def _resolve_folder(self, path: str) -> str | None:
+        """Many links differ only in their file name, and the URL parser is the dearest step."""
+        urls_of = self._folder.urls
+        if path not in urls_of:
+            url = urls.resolve(self._base, f"{path}x")
+            urls_of[path] = url and url[:-1]
+            self._weight += len(path) + _ENTRY_BYTES
+        return urls_of[path]
 
-def _odd_ref(address: int, written: str, text: str) -> tuple[Any, ...]:
-    """A reference whose fragment the URL parser would change, or whose text may hold a password."""
-    fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
-    return (
-        address,
-        fragment or None,
-        urls.without_credentials(text),
-        None if written == fragment else written,
-        anchor_of(fragment),
-    )
+
+class _Folder(NamedTuple):
+    """What relative links mean on the pages of one folder."""
+
+    addresses: dict[Kind, _Memo[str, int]]
+    urls: dict[str, str | None]

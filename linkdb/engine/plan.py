@@ -51,8 +51,9 @@ def plan(settings: Settings, path: Path) -> Plan:
         key = changes[0]
         name = "the target" if key == "targets" else f"--{key.replace('_', '-')}"
         raise LinkdbError(
-            f"{path} holds {'a' if old.finished else 'an unfinished'} crawl where {name} is {_shown(old.settings[key])},"
-            f" not {_shown(new[key])}: give the same to go on, or start afresh with --restart"
+            f"{path} holds {'a' if old.finished else 'an unfinished'} crawl where {name}"
+            f" is {_shown(old.settings[key])}, not {_shown(new[key])}:"
+            " give the same to go on, or start afresh with --restart"
         )
     if goes_on or inherits:
         require_credentials(old, settings, path)

@@ -211,7 +211,7 @@ class Pool:
             worker.desk.hold(host, epoch)
 
     async def run(self, job: Job, turn: Turn, *, spread: bool) -> Visit | None:
-        """None if the job came back unstarted. Without `spread`, one worker keeps all of a host's connections."""
+        """None if the job came back unstarted. Without `spread`, one worker has the host to itself."""
         count = len(self._workers)
         if not spread or count == 1:
             visit = await self._workers[hash(turn.host) % count].run(job, turn)

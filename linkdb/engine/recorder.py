@@ -13,8 +13,8 @@ from linkdb.store.frontier import Entry, Frontier
 from linkdb.store.records import Answer
 from linkdb.store.writer import Writer
 
-_REMEMBERED_URLS = 60_000
-_NEED_BITS = 5
+_REMEMBERED_URLS = 50_000
+_NEED_BITS = EVERYTHING.bit_length()
 
 
 class Recorder:
@@ -26,19 +26,22 @@ class Recorder:
         self.frontier = Frontier(writer)
         self.earlier: Earlier | None = None
         self._linked: dict[str, int] = {}
-        """URLs as linked lately: the id, shifted, and the needs that are already raised."""
+        """URLs that were linked lately: the id, shifted, and the needs that are already raised."""
         self.done = self.failed = 0
 
     def start(self, url: str, kind: int, need: int = STATUS | PAGE | AS_START) -> int:
         place = self._scope.place(url, listed=True, as_start=bool(need & AS_START))
-        return self.frontier.want(
-            place._replace(refusal=None) if kind == TARGET else place, need, 0, start=kind
-        )
+        if kind == TARGET:
+            place = place._replace(refusal=None)
+        return self.frontier.want(place, need, 0, start=kind)
 
-    def admit(self) -> None:
-        """Between rounds: let in the URLs that a cap could have refused."""
+    def end_round(self) -> None:
+        """Let in the URLs that a cap could have refused."""
         settings, scope = self._settings, self._scope
-        for url, need, depth in admit(self._writer, settings.max_links, settings.max_variants, scope.series):
+        self._place_links()
+        for url, need, depth in admit(
+            self._writer.db, settings.max_links, settings.max_variants, scope.series
+        ):
             place = scope.place(url, listed=True, as_start=bool(need & AS_START))
             self.frontier.want(place._replace(counted=False), need, depth)
 
@@ -55,63 +58,67 @@ class Recorder:
             following = -(entry.id * PRIVATE_HOPS + step)
             frontier.save_answer(number, url, following, hops[step - 1].visit.answer)
             number, url = following, frontier.want(self._scope.place(hop.url), 0, 0, None)
-        last, visit, _ = hops[-1]
-        answer = visit.answer
-        if answer.leads_to:
-            following = self.pass_on(entry, self._scope.remap(answer.leads_to), asked)
+        answer = hops[-1].visit.answer
+        if target := answer.leads_to:
+            following = self.pass_on(entry, self._scope.remap(target), asked=asked)
             frontier.save_answer(number, url, following, answer)
             return following
         frontier.save_answer(number, url, None, answer)
-        is_page = answer.succeeded and answer.is_html
-        read = visit.kept[1] if visit.kept else visit.content is not None and visit.content.kind != "anchors"
-        # A failure ends the matter, and so does a GET that found neither a page nor a style sheet.
-        more = is_page or answer.content_type == "text/css" or entry.need == STATUS
-        met = entry.need if answer.succeeded and more and not read else EVERYTHING
-        capped = is_page and not read and self._scope.reads(last, as_start=bool(entry.need & AS_START))
-        frontier.settle(entry, met | (ANCHORS if answer.unread else 0), capped=capped)
+        self._arrive(entry, url, hops[-1])
+        return url
+
+    def _arrive(self, entry: Entry, url: int, hop: Hop) -> None:
+        frontier = self.frontier
+        answer, content, kept = hop.visit.answer, hop.visit.content, hop.visit.kept
+        read = kept[1] if kept else content is not None and content.kind != "anchors"
+        met, capped = EVERYTHING, False
+        if not answer.succeeded:
+            self.failed += answer.at > 0 and answer.fault != "private-address"
+        elif not read and (answer.is_html or answer.content_type == "text/css" or entry.need == STATUS):
+            # There may be more to read here, should more come to be needed.
+            met = entry.need | (ANCHORS if answer.unread else 0)
+            capped = answer.is_html and self._scope.reads(hop.url, as_start=bool(entry.need & AS_START))
+        frontier.settle(entry, met, capped=capped)
         if capped and entry.in_round and entry.cap and url != entry.id:
             frontier.set_cap(url, entry.cap)
-        if visit.content:
-            self.documents.place_addresses(self._link)
-            self.documents.save(url, visit.content, frontier.depth, answer.file)
-        elif visit.kept and self.earlier:
-            self.earlier.copy(visit.kept[0], url, frontier.depth, self._link_again, links=read)
+        if content:
+            self.documents.place_addresses(self._link_as_written)
+            self.documents.save(url, content, frontier.depth, answer.file)
+        elif kept and self.earlier:
+            self.earlier.copy(kept[0], url, frontier.depth, links=read)
         self.done += 1
-        self.failed += answer.at > 0 and not answer.succeeded and answer.fault != "private-address"
-        return url
 
     def twin(self, entry: Entry, twin: str) -> None:
         self.frontier.save_answer(entry.id, entry.id, self.pass_on(entry, twin, step=0), Answer())
 
-    def pass_on(self, entry: Entry, url: str, asked: bool = False, step: int = 1) -> int:
+    def pass_on(self, entry: Entry, url: str, *, asked: bool = False, step: int = 1) -> int:
         """Settle an entry whose answer points at `url`, and give the id of that."""
         hops = self.frontier.settle(entry, entry.need, capped=False) + step
         self.done += 1
         need = entry.need if hops <= self._settings.max_redirects else 0
-        place = self._scope.place(url, as_start=bool(need & AS_START))._replace(counted=False)
-        return self.frontier.want(
-            place._replace(refusal=None) if asked else place, need, self.frontier.depth, hops
-        )
+        place = self._scope.place(url, as_start=bool(need & AS_START))
+        place = place._replace(counted=False, refusal=None if asked else place.refusal)
+        return self.frontier.want(place, need, self.frontier.depth, hops)
 
     def commit(self) -> None:
-        self.documents.place_addresses(self._link)
+        self._place_links()
         self.documents.flush()
         self._writer.commit()
+
+    def _place_links(self) -> None:
+        self.documents.place_addresses(self._link_as_written)
+        if self.earlier:
+            self.earlier.complete(self._link)
+
+    def _link_as_written(self, url: str, need: int) -> int:
+        return self._link(self._scope.remap(url) if self._settings.remap else url, need)
 
     def _link(self, url: str, need: int) -> int:
         known = self._linked.get(url, 0)
         if known and not need & ~known:
             return known >> _NEED_BITS
-        return self._link_again(self._scope.remap(url), need, url)
-
-    def _link_again(self, url: str, need: int, written: str | None = None) -> int:
-        """For a URL that has been through --remap."""
-        written = written or url
-        known = self._linked.get(written, 0)
-        if known and not need & ~known:
-            return known >> _NEED_BITS
         number = self.frontier.want(self._scope.place(url), need, self.frontier.depth + 1)
         if len(self._linked) >= _REMEMBERED_URLS:
             self._linked.clear()
-        self._linked[written] = known | number << _NEED_BITS | need
+        self._linked[url] = known | number << _NEED_BITS | need
         return number

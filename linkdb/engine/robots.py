@@ -41,7 +41,7 @@ class Robots:
         self._fetching: dict[str, trio.Event] = {}
 
     async def judge(self, url: str) -> Answer:
-        """An answer with a fault if `url` is not to be requested. `allowed` is the rules' decision, if any."""
+        """An answer with a fault if `url` is not to be requested. `allowed` is what the rules say."""
         origin = urls.origin(url)
         policy = self._policies.get(origin)
         if policy is None or policy.expires < time.time():

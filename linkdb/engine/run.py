@@ -15,7 +15,7 @@ from linkdb.engine.parts import Parts, assembled
 from linkdb.engine.plan import Plan, plan, require_credentials
 from linkdb.engine.progress import Progress
 from linkdb.engine.scope import Scope
-from linkdb.engine.targets import base_url_of
+from linkdb.engine.targets import base_url_of, explained
 from linkdb.errors import LinkdbError
 from linkdb.settings.options import Settings, overlay, stored
 from linkdb.store import again, files, reader, schema
@@ -57,7 +57,7 @@ def _scope_for(settings: Settings, access: Access) -> Scope:
 async def run(
     settings: Settings, on_progress: Callable[[Progress], object] | None, *, signals: bool
 ) -> Settings:
-    """Gives the settings that held, stored ones included. With `signals`, it stops in order on SIGINT and SIGTERM."""
+    """Gives the settings that held, stored ones included. With `signals`, it takes SIGINT and SIGTERM."""
     async with _sole_writer(settings.db) as path:
         chosen = plan(settings, path)
         for other in filter(None, (chosen.settings.baseline, chosen.settings.reuse)):
@@ -125,7 +125,8 @@ class _Run:
             raise LinkdbError("no page was read within --max-time: raise it")
         self._end("max-time" if clock.cancelled_caught else "finished")
         if not self._parts.recorder.documents.pages:
-            raise LinkdbError(f"no page was read: {again.commonest_obstacle(self._writer)}")
+            reason, url = reader.commonest_obstacle(self._writer.db) or ("not-html", "the start pages")
+            raise LinkdbError(f"no page was read; for {url}, {explained(reason)}")
 
     async def _stop_on_signal(self, scope: trio.CancelScope, task_status: trio.TaskStatus[None]) -> None:
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as received:
@@ -156,7 +157,7 @@ class _Run:
             coordinator = Coordinator(settings, scope, parts.asker, parts.chains, parts.recorder)
 
             def take_back(site: str, since: float) -> None:
-                again.after_outage(writer, site, since)
+                again.after_outage(writer.db, site, since)
                 frontier.load()
                 coordinator.wake()
 
@@ -214,15 +215,4 @@ class _Run:
             self._parts.commit()
         else:
             self._writer.roll_back()
-        self._writer.save_fixtures(self._check_fixtures(self._parts.scope) if whole else ())
-        self._writer.end_run(stop_reason, finished=stop_reason == "finished")
-
-    def _check_fixtures(self, scope: Scope) -> Sequence[tuple[str, str | None, str | None, str]]:
-        if not self._fixtures:
-            return ()
-        from linkdb.settings.fixtures import check_fixtures
-
-        site, scheme = next(iter(scope.sites.items()), ("", ""))
-        return check_fixtures(
-            self._fixtures, next(iter(scope.targets), f"{scheme}://{site}/"), self._writer.meta_of
-        )
+        self._writer.end_run(stop_reason, self._fixtures)

@@ -90,7 +90,9 @@ class Scope:
         return base is not None and (url.startswith(base) or url.partition("?")[0] == base[:-1])
 
     def is_internal(self, url: str) -> bool:
-        return self.is_local(url) or (urls.site(url) in self.sites and url.startswith(urls.WEB))
+        if self.base_url is not None:
+            return self.is_local(self.twin(url) or url)
+        return urls.site(url) in self.sites and url.startswith(urls.WEB)
 
     def reads(self, url: str, *, as_start: bool) -> bool:
         """Whether a page here is read for its links. In a folder each file is, under one address alone."""
@@ -106,8 +108,15 @@ class Scope:
         if not self._settings.scheme_squash:
             return None
         scheme, _, rest = url.partition(":")
-        preferred = self.sites.get(urls.site(url), scheme)
-        return None if preferred == scheme else urls.normalise(f"{preferred}:{rest}")
+        preferred = (
+            self.base_url.partition(":")[0] if self.base_url else self.sites.get(urls.site(url), scheme)
+        )
+        twin = (
+            None
+            if preferred == scheme or not url.startswith(urls.WEB)
+            else urls.normalise(f"{preferred}:{rest}")
+        )
+        return None if twin and self.base_url and not self.is_local(twin) else twin
 
     def series(self, url: str) -> str | None:
         """The path whose query strings --max-variants counts."""

@@ -101,7 +101,7 @@ class Sitemaps:
                     waiting.append((child, nesting + 1))
             if len(self._seen) > MOST_SITEMAPS or (waiting and waiting[-1][1] > MOST_NESTING):
                 raise LinkdbError(
-                    f"the index {top} leads to over {MOST_SITEMAPS:,} sitemaps, or over {MOST_NESTING} levels:"
+                    f"the index {top} leads to over {MOST_SITEMAPS:,} sitemaps or {MOST_NESTING} levels:"
                     " name those that you want with --sitemap"
                 )
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from linkdb import urls
 from linkdb.engine import targets
 from linkdb.engine.access import is_folder
+from linkdb.engine.outage import SHORTLY_BEFORE
 from linkdb.engine.parts import Parts
 from linkdb.engine.plan import Plan
 from linkdb.engine.reuse import Reuse, recorded_differently
 from linkdb.errors import LinkdbError
 from linkdb.fetch.folder import html_files
+from linkdb.moves import Move
 from linkdb.settings.options import stored
 from linkdb.store import again, reader, schema
 from linkdb.store.codes import IN_BASELINE, IN_FOLDER, IN_SITEMAP, PAGE, STATUS
@@ -70,15 +72,13 @@ async def _read_sitemaps(parts: Parts, homes: list[str]) -> None:
 
 
 def go_on(parts: Parts, plan: Plan) -> None:
-    from linkdb.engine.outage import SHORTLY_BEFORE
-
-    writer = parts.writer
+    db = parts.writer.db
     log.info("going on with the crawl in %s (--restart starts afresh)", parts.settings.db)
     if parts.settings.recheck:
-        again.for_recheck(writer)
+        again.for_recheck(db)
     if plan.was_cut_off:  # perhaps as an outage began
-        again.after_outage(writer, None, again.last_answer_at(writer) - SHORTLY_BEFORE)
-    again.after_higher_caps(writer, plan.raised_caps)
+        again.after_outage(db, None, again.last_answer_at(db) - SHORTLY_BEFORE)
+    again.after_higher_caps(db, plan.raised_caps)
     parts.recorder.frontier.load()
     parts.commit()
 
@@ -108,9 +108,7 @@ def add_baseline_pages(parts: Parts, path: Path) -> None:
     """Check each page that the baseline read, so that one which has vanished is found with no link to it."""
     root = reader.facts(parts.writer.db).root
     with reader.translated(path), closing(reader.connect(path)) as db:
-        old_root = reader.facts(db).root
+        move = Move(reader.facts(db).root, root)
         for (url,) in db.execute("select url from pages"):
-            if root and old_root and url.startswith(old_root):
-                url = root + url[len(old_root) :]
-            if parts.scope.is_internal(url):
+            if parts.scope.is_internal(url := move.url(url)):
                 parts.recorder.start(url, IN_BASELINE, STATUS)

@@ -32,6 +32,7 @@ _ADVICE = {
     "truncated": "raise --retries",
     "unreadable": "try --parser html5lib",
     "scheme": "see --scheme",
+    "not-html": "give a --sitemap of pages",
 }
 _CREDENTIALS = (
     "give credentials with --header, or as user:password@ in the URL; they go only to the origin typed"
@@ -66,12 +67,15 @@ def trouble(hops: Sequence[Hop]) -> str | None:
     return cause if cause is None or len(hops) == 1 else f"it leads to {where}, where {cause}"
 
 
+def explained(reason: str, detail: str | None = None) -> str:
+    """Why a start page was not read, with what would help."""
+    advice = _ADVICE.get(reason, REASONS[reason].advice)
+    return REASONS[reason].meaning + (f" ({detail})" if detail else "") + (f": {advice}" if advice else "")
+
+
 def _cause(answer: Answer) -> str | None:
     if reason := answer.fault or answer.unread:
-        about = REASONS[reason]
-        detail = f" ({answer.detail})" if answer.detail else ""
-        advice = _ADVICE.get(reason, about.advice)
-        return f"{about.meaning}{detail}" + (f": {advice}" if advice else "")
+        return explained(reason, answer.detail)
     if answer.succeeded:
         return None
     advice = {401: _CREDENTIALS, 403: _CREDENTIALS, 429: _ADVICE["rate-limited"]}.get(answer.status or 0, "")

@@ -168,7 +168,7 @@ class Visitor:
 
 
 def _may_be_html(job: Job, response: Response, kind: str | None) -> bool:
-    """Servers with no idea of a file's type send none, or a vague one. `notes.txt` is text whatever it holds."""
+    """A server unsure of a type sends none, or a vague one. `notes.txt` is text whatever it holds."""
     if kind not in _VAGUE_TYPES:
         return kind in _UNKNOWN_TYPES
     name = urls.path(job.request.url).rpartition("/")[2].lower()

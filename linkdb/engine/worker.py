@@ -8,11 +8,11 @@ import trio
 
 from linkdb.engine.channel import Outbox, batches
 from linkdb.engine.desk import Desk
-from linkdb.engine.job import Recipe
 from linkdb.engine.visit import Visitor
 from linkdb.errors import LinkdbError
 
-_LINGER = 0.004
+_LINGER, _LINGER_BACKLOG = 0.005, 24
+"""With this many jobs still to do, visits wait some seconds for others, and wake the coordinator less."""
 
 
 def main() -> None:
@@ -21,42 +21,47 @@ def main() -> None:
     # Links make millions of tuples and no cycles, so frequent collection would find nothing.
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
-    trio.run(_serve, *pipes)
+    trio.run(_Worker().serve, *pipes)
 
 
-async def _serve(jobs: int, visits: int) -> None:
-    outbox = Outbox()
-    desks: list[Desk] = []
+class _Worker:
+    """Takes a `Recipe`, then the arguments of `Desk.submit` or `Desk.hold`.
 
-    async def send() -> None:
+    Gives None once it is ready, then tickets with their visits, or a `LinkdbError` that ends the crawl.
+    """
+
+    def __init__(self) -> None:
+        self._outbox = Outbox()
+        self._desk: Desk | None = None
+
+    async def serve(self, jobs: int, visits: int) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._send, trio.lowlevel.FdStream(visits))
+            try:
+                await self._work(trio.lowlevel.FdStream(jobs))
+            except* LinkdbError as errors:
+                self._outbox.put(errors.exceptions[0])
+            else:
+                os._exit(0)
+
+    async def _send(self, stream: trio.abc.SendStream) -> None:
         with suppress(trio.BrokenResourceError):
-            await outbox.send_to(
-                trio.lowlevel.FdStream(visits), lambda: _LINGER * (desks[0].backlog > 16 if desks else 0)
-            )
+            await self._outbox.send_to(stream, self._linger)
         os._exit(0)
 
-    async with trio.open_nursery() as sender:
-        sender.start_soon(send)
-        try:
-            await _work(jobs, outbox, desks)
-        except* LinkdbError as errors:
-            outbox.put(errors.exceptions[0])
+    def _linger(self) -> float:
+        return _LINGER if self._desk and self._desk.backlog > _LINGER_BACKLOG else 0
 
-
-async def _work(jobs: int, outbox: Outbox, desks: list[Desk]) -> None:
-    visitor = None
-    async with trio.open_nursery() as nursery, aclosing(batches(trio.lowlevel.FdStream(jobs))) as incoming:
-        async for batch in incoming:
-            for message in batch:
-                if isinstance(message, Recipe):
-                    visitor = Visitor(message)
-                    desks.append(Desk(visitor.visit, nursery, lambda *delivery: outbox.put(delivery)))
-                    outbox.put(None)
-                elif len(message) == 2:
-                    desks[0].hold(*message)
-                else:
-                    desks[0].submit(*message)
-        nursery.cancel_scope.cancel()
-    if visitor:
-        await visitor.aclose()
-    os._exit(0)
+    async def _work(self, stream: trio.abc.ReceiveStream) -> None:
+        visitor = None
+        async with trio.open_nursery() as nursery, aclosing(batches(stream)) as incoming:
+            async for batch in incoming:
+                if self._desk is None:
+                    visitor = Visitor(batch.pop(0))
+                    self._desk = Desk(visitor.visit, nursery, lambda *delivery: self._outbox.put(delivery))
+                    self._outbox.put(None)
+                for message in batch:
+                    (self._desk.hold if len(message) == 2 else self._desk.submit)(*message)
+            nursery.cancel_scope.cancel()
+        if visitor:
+            await visitor.aclose()

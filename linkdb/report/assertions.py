@@ -4,11 +4,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from linkdb import urls
 from linkdb.report.canned import sql
 from linkdb.report.running import select
-from linkdb.settings.fixtures import Checked, Fixture, check_fixtures
-from linkdb.store.reader import Facts
+from linkdb.settings.fixtures import Checked
 
 
 class Result(NamedTuple):
@@ -47,20 +45,6 @@ def selector_results(
         for recorded, page in select(db, sql("commands/assert"), {"selector": selector}):
             found = None if recorded is None else bool(recorded)
             yield Result(selector, found, page, problems[found])
-
-
-def check_meta(db: sqlite3.Connection, facts: Facts, fixtures: Iterable[Fixture]) -> list[Checked]:
-    def meta_of(url: str) -> dict[str, list[str]] | None:
-        rows = list(select(db, sql("commands/fixture-meta"), {"url": url}))
-        meta: dict[str, list[str]] = {}
-        for key, value in rows:
-            if key is not None:
-                meta.setdefault(key, []).append(value)
-        return meta if rows else None
-
-    # A crawl of sitemaps alone has no target, so its first page names the site.
-    (first,) = db.execute("select coalesce(min(url), '') from pages").fetchone()
-    return check_fixtures(fixtures, next(iter(facts.targets), f"{urls.origin(first)}/"), meta_of)
 
 
 def recorded_meta(db: sqlite3.Connection) -> list[Checked]:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from linkdb.errors import LinkdbError
+from linkdb.moves import Move
 from linkdb.report import formats
 from linkdb.report.canned import sql
 from linkdb.report.diff_notes import notes_on
-from linkdb.report.diff_paths import Move
 from linkdb.report.finding import Place
 from linkdb.report.snapshot import snapshot
 from linkdb.store import reader, schema

@@ -1,15 +1,13 @@
 """Lets counted URLs in, in URL order, until --max-links or --max-variants refuses them."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
-
-from linkdb.store.writer import Writer
 
 
 def admit(
-    writer: Writer, max_links: int | None, max_variants: int, series: Callable[[str], str | None]
+    db: sqlite3.Connection, max_links: int | None, max_variants: int, series: Callable[[str], str | None]
 ) -> Iterator[tuple[str, int, int]]:
     """The URL, need and depth of each one let in. `series` names the path that a URL is a variant of."""
-    db = writer.db
     db.execute("create temp table if not exists _turn (url text primary key, id, start) without rowid")
     if not db.execute(
         "insert into _turn select u.url, u.id, u.start from _candidate c indexed by _candidate_new"
@@ -28,7 +26,7 @@ def admit(
             refusal = None
             if room is not None and room <= 0:
                 refusal = "max-links"
-            elif path is not None and not _count_variant(writer, path, max_variants):
+            elif path is not None and not _count_variant(db, path, max_variants):
                 refusal = "trap"
             if refusal:
                 db.execute("update _candidate set refusal = ? where url = ?", (refusal, number))
@@ -39,10 +37,11 @@ def admit(
     db.execute("delete from _turn")
 
 
-def _count_variant(writer: Writer, path: str, most: int) -> bool:
+def _count_variant(db: sqlite3.Connection, path: str, most: int) -> bool:
     return bool(
-        writer.db.execute(
-            "insert into _variants values (?, 1) on conflict do update set admitted = admitted + 1 where admitted < ?",
+        db.execute(
+            "insert into _variants values (?, 1)"
+            " on conflict do update set admitted = admitted + 1 where admitted < ?",
             (path, most),
         ).rowcount
     )

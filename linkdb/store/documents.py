@@ -1,14 +1,23 @@
 """Writes what was read from bodies. Links are the bulk of a crawl, so they go in many rows to a statement."""
 
+import sqlite3
+from array import array
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any
 
-from linkdb.store.records import REF_WIDTH, Address, Content, Packed
+from linkdb.store.records import LABEL_BITS, LABEL_FIELDS, Address, Content, Packed
 from linkdb.store.writer import Writer
 
 _ROWS_A_STATEMENT = 250
-_ROWS_HELD = 4000
+_ROWS_HELD = 2000
+
+SHARED_TABLES = ("_address", "_label", "_ref")
+"""Their rows serve many documents."""
+
+
+def last_id(db: sqlite3.Connection, table: str) -> int:
+    return int(db.execute(f"select coalesce(max(id), 0) from {table}").fetchone()[0])
 
 
 class _Bulk:
@@ -27,7 +36,18 @@ class _Bulk:
         if len(self._held) > _ROWS_HELD * self._width:
             self._write_whole_statements()
 
+    def add_columns(self, rows: int, first: int | range, *others: Sequence[Any]) -> None:
+        """The first column may be one value for every row."""
+        flat: list[Any] = [first] * (rows * self._width)
+        if isinstance(first, range):
+            flat[:: self._width] = first
+        for at, column in enumerate(others, 1):
+            flat[at :: self._width] = column
+        self.add(flat)
+
     def flush(self) -> None:
+        if not self._held:
+            return
         self._write_whole_statements()
         self._writer.db.executemany(self._one, zip(*repeat(iter(self._held), self._width), strict=True))
         self._held = []
@@ -40,56 +60,68 @@ class _Bulk:
 
 
 class Numbering:
-    """The ids that one worker's address and reference numbers stand for."""
+    """The ids that one worker's numbers stand for."""
 
     def __init__(self) -> None:
-        self.addresses: list[int] = []
-        self.refs: list[int] = []
+        self.clear()
+
+    def clear(self) -> None:
+        self.addresses, self.labels, self.refs = array("q"), array("q"), array("q")
 
 
 class Documents:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._addresses = _Bulk(writer, "_address", "id", *Address._fields)
-        self._refs = _Bulk(writer, "_ref", "id", "address", "fragment", "text", "written", "anchor")
+        self._labels = _Bulk(writer, "_label", "id", *LABEL_FIELDS)
+        self._refs = _Bulk(writer, "_ref", "id", "address", "label")
         self._occurrences = _Bulk(writer, "_occurrence", "document", "ref", "line", "col")
         self._anchors = _Bulk(writer, "_anchor", "document", "name")
         self._meta = _Bulk(writer, "_meta", "document", "key", "value")
-        self._unplaced: list[tuple[int, Sequence[tuple[Any, ...]]]] = []
-        self.last_address = self.last_ref = self.links = self.pages = 0
+        self._unplaced: list[tuple[range, Sequence[tuple[Any, ...]]]] = []
+        self._last_ids: dict[str, int] = {}
+        self.links = self.pages = 0
 
     def load(self) -> None:
-        self.last_address, self.last_ref, self.links, self.pages = self._writer.db.execute(
-            "select (select coalesce(max(id), 0) from _address), (select coalesce(max(id), 0) from _ref),"
-            " (select coalesce(max(id), 0) from _occurrence), (select count(*) from _document where kind = 'page')"
-        ).fetchone()
+        db = self._writer.db
+        for table in SHARED_TABLES:
+            self._last_ids[table] = last_id(db, table)
+        self.links = last_id(db, "_occurrence")
+        (self.pages,) = db.execute("select count(*) from _document where kind = 'page'").fetchone()
+
+    def reserve(self, table: str, count: int) -> range:
+        """Ids for new rows of one of the `SHARED_TABLES`."""
+        first = self._last_ids[table] + 1
+        self._last_ids[table] += count
+        return range(first, first + count)
 
     def renumber(self, links: Packed, numbering: Numbering) -> None:
         """Turn a worker's numbers into ids, in place. Call it in the order that the worker packed."""
         if links.restart:
-            numbering.addresses, numbering.refs = [], []
+            numbering.clear()
         if links.addresses:
-            first = self.last_address + 1
-            self.last_address += len(links.addresses)
-            numbering.addresses += range(first, self.last_address + 1)
-            self._unplaced.append((first, links.addresses))
-        if count := len(links.refs) // REF_WIDTH:
-            ids = list(range(self.last_ref + 1, self.last_ref + 1 + count))
-            self.last_ref += count
-            numbering.refs += ids
-            flat: list[Any] = [None] * (count * (REF_WIDTH + 1))
-            flat[0 :: REF_WIDTH + 1] = ids
-            flat[1 :: REF_WIDTH + 1] = map(numbering.addresses.__getitem__, links.refs[0::REF_WIDTH])
-            for field in range(1, REF_WIDTH):
-                flat[field + 1 :: REF_WIDTH + 1] = links.refs[field::REF_WIDTH]
-            self._refs.add(flat)
-        links.uses[:] = map(numbering.refs.__getitem__, links.uses)
+            ids = self.reserve("_address", len(links.addresses))
+            numbering.addresses.extend(ids)
+            self._unplaced.append((ids, links.addresses))
+        if labels := links.labels:
+            width = len(LABEL_FIELDS)
+            ids = self.reserve("_label", len(labels) // width)
+            numbering.labels.extend(ids)
+            self._labels.add_columns(len(ids), ids, *(labels[field::width] for field in range(width)))
+        if refs := links.refs:
+            ids = self.reserve("_ref", len(refs))
+            numbering.refs.extend(ids)
+            address_ids, label_ids, mask = numbering.addresses, numbering.labels, (1 << LABEL_BITS) - 1
+            addresses = [address_ids[ref >> LABEL_BITS] for ref in refs]
+            self._refs.add_columns(len(ids), ids, addresses, [label_ids[ref & mask] for ref in refs])
+        ref_ids = numbering.refs
+        links.uses[:] = [ref_ids[number] for number in links.uses]
 
     def place_addresses(self, url_id: Callable[[str, int], int]) -> None:
         """Write the addresses that have come in. `url_id` takes a URL and what is needed of it."""
-        for first, addresses in self._unplaced:
+        for ids, addresses in self._unplaced:
             flat: list[Any] = []
-            for number, (url, href, tag, attribute, role, need) in enumerate(addresses, first):
+            for number, (url, href, tag, attribute, role, need) in zip(ids, addresses, strict=True):
                 flat += (number, url_id(url, need), href, tag, attribute, role, need)
             self._addresses.add(flat)
         self._unplaced.clear()
@@ -133,12 +165,8 @@ class Documents:
         if number is None:
             return
         if links:
-            flat: list[Any] = [number] * (len(links.uses) * 4)
-            flat[1::4], flat[2::4], flat[3::4] = links.uses, links.lines, links.columns
-            self._occurrences.add(flat)
-        flat = [number] * (len(content.anchors) * 2)
-        flat[1::2] = content.anchors
-        self._anchors.add(flat)
+            self._occurrences.add_columns(len(links.uses), number, links.uses, links.lines, links.columns)
+        self._anchors.add_columns(len(content.anchors), number, content.anchors)
         self._meta.add([field for pair in content.meta for field in (number, *pair)])
         if content.found:
             self.save_assertions(number, content.found)
@@ -151,8 +179,11 @@ class Documents:
         self._writer.db.executemany("insert or replace into _assertion values (?, ?, ?)", rows)
 
     def flush(self) -> None:
-        for bulk in (self._addresses, self._refs, self._occurrences, self._anchors, self._meta):
+        for bulk in (self._addresses, self._labels, self._refs, self._occurrences, self._anchors, self._meta):
             bulk.flush()
+
+    def flush_occurrences(self) -> None:
+        self._occurrences.flush()
 
     def first_page_on(self, site: str) -> str | None:
         query = (
@@ -165,7 +196,8 @@ class Documents:
         """The id and URL of the next pages for which not all of these selectors are recorded."""
         marks = ", ".join("?" * len(selectors))
         return self._writer.db.execute(
-            "select d.id, u.url from _document d cross join _url u on u.id = d.url where d.kind = 'page' and d.id > ?"
+            "select d.id, u.url from _document d cross join _url u on u.id = d.url"
+            " where d.kind = 'page' and d.id > ?"
             f" and (select count(*) from _assertion where document = d.id and selector in ({marks})) < ?"
             " order by d.id limit ?",
             (after, *selectors, len(selectors), most),

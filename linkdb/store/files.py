@@ -38,13 +38,13 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def remove(path: Path) -> None:
-    """A database and its journals. A journal left behind would be replayed into the next file of that name."""
+    """A database and its journals. One left behind would be replayed into the next file of that name."""
     for each in (path, beside(path, "wal"), beside(path, "shm"), beside(path, "journal")):
         each.unlink(missing_ok=True)
 
 
 def make_whole(db: sqlite3.Connection) -> None:
-    """Fold the write-ahead log into the file, so that it can be moved, copied or read from a read-only folder."""
+    """Fold the write-ahead log into the file, so that it can be moved, or read in a read-only folder."""
     db.execute("pragma main.wal_checkpoint(truncate)")
     db.execute("pragma busy_timeout = 200")
     with suppress(sqlite3.OperationalError):  # a reader has it open: the log stays, empty

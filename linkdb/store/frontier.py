@@ -1,7 +1,7 @@
 """The seen set and the frontier, both rows of `_url`. It knows needs and queues, and no policy.
 
-Documents are read in rounds. A round holds what waits at the least depth, and the next opens when it has ended,
-so that depths and caps do not depend on timing. Other checks are queued as soon as they are needed.
+Documents are read in rounds. A round holds what waits at the least depth, and the next opens when it has
+ended, so that depths and caps do not depend on timing. Other checks are queued as soon as they are needed.
 """
 
 from collections.abc import Callable
@@ -23,16 +23,56 @@ from linkdb.store.codes import (
 from linkdb.store.records import Answer, Place
 from linkdb.store.writer import Writer
 
-ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
-"""SQL for the URL whose turn led to the answer `a`."""
-
 Lane = tuple[str, int]
 """A site, and whether these URLs of it are internal. Each lane is drained on its own."""
 
-_SAVE_ANSWER = (
-    f"insert or replace into _answer (id, url, next, {', '.join(Answer._fields)})"
-    f" values (?, ?, ?{', ?' * len(Answer._fields)})"
-)
+ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
+"""SQL for the URL whose turn led to the answer `a`."""
+
+_QUEUED = f"queue > {WAITING}"
+_STATE = "start, hops, need, barred, have, depth, queue"
+_FIND = f"select id, {_STATE} from _url where url = ?"
+_ADD = f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_RAISE = f"update _url set ({_STATE}) = (?, ?, ?, ?, ?, ?, ?) where id = ?"
+_HOLD = f"""
+    insert into _candidate (url, need, depth, admitted) values (?1, ?2, ?3, ?4)
+    on conflict do update set need = need | ?2, depth = iif(?2 & ~need & {LINKS}, ?3, depth)
+"""
+_NEXT_ROUND = f"""
+    select id, site, internal from _url where queue = {WAITING} and depth = :depth order by url limit :most
+"""
+_LIST = f"""
+    select id, queue, url from _url indexed by _url_queued
+    where {_QUEUED} and site = ? and internal = ? and (queue, url) > (?, ?)
+    order by queue, url limit ?
+"""
+_ENTRY = """
+    select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id, (select url from _url where id = a.next)
+    from _url u left join _answer a on a.id = u.id
+    where u.id = ?
+"""
+_SAVE_ANSWER = f"""
+    insert or replace into _answer (id, url, next, {", ".join(Answer._fields)})
+    values (?, ?, ?{", ?" * len(Answer._fields)})
+"""
+_WANT_LANDINGS = f"""
+    update _url set need = need | {PAGE | AS_START}, barred = barred & ~{PAGE}, have = have & ~{PAGE},
+        queue = {WAITING}, depth = landing.depth
+    from (
+        select asker.id, min(u.depth) as depth
+        from _chain c
+        cross join _url u on u.id = c.url
+        cross join _answer a on a.id = c.answer
+        cross join _url f on f.id = a.url
+        cross join _url asker on asker.id = {ASKER}
+        where c.ending = 'arrived' and u.need & {PAGE} and a.is_html and a.status between 200 and 299
+            and not f.barred & {PAGE} and f.cap is null and (asker.barred & {PAGE} or not asker.need & {PAGE})
+            and not exists (select 1 from _document where url = f.id and kind = 'page')
+            and not exists (select 1 from _candidate where url = f.id and refusal is not null)
+        group by asker.id
+    ) landing
+    where _url.id = landing.id
+"""
 
 
 class Entry(NamedTuple):
@@ -59,8 +99,26 @@ class _State(NamedTuple):
     queue: int
 
 
-def queue_for(owed: int) -> int:
+def _queue_for(owed: int) -> int:
     return WAITING if owed & LINKS else CHECKING if owed & EVERYTHING else IDLE
+
+
+def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, start: int) -> _State:
+    barred, have, level = old.barred, old.have, old.depth
+    if place.refusal and need and not old.need:
+        have = EVERYTHING
+    elif need & PAGE & barred & ~place.barred and not place.refusal:  # it turns out to be a start page
+        barred, have, level = barred & ~PAGE, have & ~PAGE, None
+    if need & LINKS:
+        if level is None or need & ~old.need & PAGE:
+            level = depth
+        elif old.queue == WAITING:
+            level = min(level, depth)
+    need |= old.need
+    if hops is None or (old.hops is not None and old.hops < hops):
+        hops = old.hops
+    queue = IN_ROUND if old.queue == IN_ROUND else _queue_for(need & ~have)
+    return _State(old.start | start, hops, need, barred, have, level, queue)
 
 
 class Frontier:
@@ -74,68 +132,30 @@ class Frontier:
         """Take up whatever the file has queued."""
         db = self._writer.db
         (self.depth,) = db.execute("select depth from _crawl").fetchone()
-        self.woken.update(db.execute("select distinct site, internal from _url where queue > 1"))
-        self.in_round, checks = db.execute(
-            "select count(*) filter (where queue = 2), count(*) filter (where queue = 3) from _url where queue > 1"
-        ).fetchone()
-        self.queued = (
-            self.in_round + checks + db.execute("select count(*) from _url where queue = 1").fetchone()[0]
-        )
+        self.woken.update(db.execute(f"select distinct site, internal from _url where {_QUEUED}"))
+        sizes = dict(db.execute(f"select queue, count(*) from _url where {_QUEUED} group by queue"))
+        (waiting,) = db.execute(f"select count(*) from _url where queue = {WAITING}").fetchone()
+        self.in_round, self.queued = sizes.get(IN_ROUND, 0), waiting + sum(sizes.values())
 
     def want(self, place: Place, need: int, depth: int, hops: int | None = 0, start: int = 0) -> int:
         """Raise what is needed of a URL, and give its id. `hops` is 0 for a link or a start page."""
         db = self._writer.db
-        row = db.execute(
-            "select id, start, hops, need, barred, have, depth, queue from _url where url = ?", (place.url,)
-        ).fetchone()
+        row = db.execute(_FIND, (place.url,)).fetchone()
         old = _State._make(row[1:]) if row else _State(0, None, 0, place.barred, place.barred, None, IDLE)
         held = need if place.counted and hops == 0 else 0
-        new = self._raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
-        if row is None:
-            number: int = db.execute(  # type: ignore[assignment]
-                "insert into _url (url, site, internal, sign_in, start, hops, need, barred, have, depth, queue)"
-                " values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                place[:4] + new,
-            ).lastrowid
-        else:
-            number = row[0]
-            if old.hops and new.hops != old.hops and self._redirects(number):
-                # Its chain may have been cut for length, so pass the need on again.
-                new = new._replace(have=new.barred, queue=new.queue or queue_for(new.need & ~new.barred))
-            if new != old:
-                db.execute(
-                    "update _url set (start, hops, need, barred, have, depth, queue) = (?, ?, ?, ?, ?, ?, ?)"
-                    " where id = ?",
-                    (*new, number),
-                )
+        new = _raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
+        number = int(row[0] if row else db.execute(_ADD, place[:4] + new).lastrowid or 0)
+        if old.hops and new.hops != old.hops and self._redirects(number):
+            # Its chain may have been cut for length, so the need is passed on again.
+            new = new._replace(have=new.barred, queue=new.queue or _queue_for(new.need & ~new.barred))
+        if row and new != old:
+            db.execute(_RAISE, (*new, number))
         if held:
-            db.execute(
-                "insert into _candidate (url, need, depth, admitted) values (?1, ?2, ?3, ?4)"
-                " on conflict do update set need = need | ?2, depth = iif(?2 & ~need & 12, ?3, depth)",
-                (number, held, depth, start & TARGET),
-            )
+            db.execute(_HOLD, (number, held, depth, start & TARGET))
         if place.refusal and need and not old.need:
             self.save_answer(number, number, None, Answer(fault=place.refusal))
-        self._requeued(place[1:3], old.queue, new.queue)
+        self._requeued((place.site, place.internal), old.queue, new.queue)
         return number
-
-    @staticmethod
-    def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, start: int) -> _State:
-        barred, have, level = old.barred, old.have, old.depth
-        if place.refusal and need and not old.need:
-            have = EVERYTHING
-        elif need & PAGE & barred & ~place.barred and not place.refusal:  # it turns out to be a start page
-            barred, have, level = barred & ~PAGE, have & ~PAGE, None
-        if need & LINKS:
-            if level is None or need & ~old.need & PAGE:
-                level = depth
-            elif old.queue == WAITING:
-                level = min(level, depth)
-        need |= old.need
-        if hops is None or (old.hops is not None and old.hops < hops):
-            hops = old.hops
-        queue = IN_ROUND if old.queue == IN_ROUND else queue_for(need & ~have)
-        return _State(old.start | start, hops, need, barred, have, level, queue)
 
     def _redirects(self, number: int) -> bool:
         query = "select 1 from _answer where id = ? and next > 0"
@@ -146,21 +166,27 @@ class Frontier:
         if new == CHECKING != old:
             self.woken.add(lane)
 
+    def want_landings(self) -> bool:
+        """Queue the pages in scope that only a redirect from outside it leads to. Whether there were any.
+
+        Such a redirect is met at no fixed time, so this is for when all else is done.
+        """
+        added = self._writer.db.execute(_WANT_LANDINGS).rowcount
+        self.queued += added
+        return added > 0
+
     def open_round(self, cap_at: Callable[[int], str | None], most: int | None) -> bool:
-        """Queue the first `most` URLs that wait at the least depth, or all of them if that depth is capped."""
+        """Queue the first `most` URLs that wait at the least depth, or all if that depth is capped."""
         db = self._writer.db
-        (depth,) = db.execute("select min(depth) from _url where queue = 1").fetchone()
+        (depth,) = db.execute(f"select min(depth) from _url where queue = {WAITING}").fetchone()
         if depth is None:
             return False
         cap = cap_at(depth)
-        chosen = (
-            "select id, site, internal from _url where queue = 1 and depth = :depth order by url limit :most"
-        )
         values = {"depth": depth, "most": -1 if cap or most is None else most, "cap": cap}
-        self.woken.update(db.execute(f"select distinct site, internal from ({chosen})", values))
+        self.woken.update(db.execute(f"select distinct site, internal from ({_NEXT_ROUND})", values))
         self.in_round += db.execute(
-            "update _url set queue = 2, due = need, cap = iif(need & ~have & 4, :cap, null)"
-            f" where id in (select id from ({chosen}))",
+            f"update _url set queue = {IN_ROUND}, due = need, cap = iif(need & ~have & {PAGE}, :cap, null)"
+            f" where id in (select id from ({_NEXT_ROUND}))",
             values,
         ).rowcount
         db.execute("update _crawl set depth = ?", (depth,))
@@ -169,19 +195,12 @@ class Frontier:
 
     def queued_after(self, lane: Lane, after: tuple[int, str], most: int) -> list[tuple[int, int, str]]:
         """The id, queue and URL of a lane's next entries: its round in URL order, then its checks."""
-        return self._writer.db.execute(
-            "select id, queue, url from _url indexed by _url_queued"
-            " where queue > 1 and site = ? and internal = ? and (queue, url) > (?, ?) order by queue, url limit ?",
-            (*lane, *after, most),
-        ).fetchall()
+        return self._writer.db.execute(_LIST, (*lane, *after, most)).fetchall()
 
     def entry(self, number: int) -> Entry | None:
         """None if it has left the queue since it was listed."""
-        url, need, have, due, queue, cap, answered, leads_to = self._writer.db.execute(
-            "select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id, (select url from _url where id = a.next)"
-            " from _url u left join _answer a on a.id = u.id where u.id = ?",
-            (number,),
-        ).fetchone()
+        row = self._writer.db.execute(_ENTRY, (number,)).fetchone()
+        url, need, have, due, queue, cap, answered, leads_to = row
         if queue < IN_ROUND:
             return None
         need = (need & ~(LINKS | AS_START) | due & (LINKS | AS_START)) & ~have | STATUS
@@ -198,7 +217,7 @@ class Frontier:
             db.execute("update _url set have = ? where id = ?", (have, entry.id))
             self.woken.add((site, internal))
             return int(hops)
-        new = queue_for(need & ~have)
+        new = _queue_for(need & ~have)
         db.execute(
             "update _url set have = ?, queue = ?, due = 0, cap = ? where id = ?",
             (have, new, cap if capped or not entry.in_round else None, entry.id),
@@ -211,38 +230,8 @@ class Frontier:
         self._writer.db.execute(_SAVE_ANSWER, (number, url, following, *answer))
 
     def forget_private_hops(self, number: int) -> None:
-        self._writer.db.execute(
-            "delete from _answer where id between ? and ?",
-            (1 - (number + 1) * PRIVATE_HOPS, -number * PRIVATE_HOPS),
-        )
+        last = -number * PRIVATE_HOPS
+        self._writer.db.execute("delete from _answer where id > ? and id < ?", (last - PRIVATE_HOPS, last))
 
     def set_cap(self, number: int, cap: str) -> None:
         self._writer.db.execute("update _url set cap = ? where id = ?", (cap, number))
-
-    def want_landings(self) -> bool:
-        """Queue the pages in scope that only a redirect from outside it leads to. Whether there were any.
-
-        Such a redirect is met at no fixed time, so this waits until all else is done.
-        """
-        added = self._writer.db.execute(
-            f"""
-            update _url set need = need | {PAGE | AS_START}, barred = barred & ~4, have = have & ~4, queue = 1,
-                depth = landing.depth
-            from (
-                select asker.id, min(u.depth) as depth
-                from _chain c
-                cross join _url u on u.id = c.url
-                cross join _answer a on a.id = c.answer
-                cross join _url f on f.id = a.url
-                cross join _url asker on asker.id = {ASKER}
-                where c.ending = 'arrived' and u.need & 4 and a.is_html and a.status between 200 and 299
-                    and not f.barred & 4 and f.cap is null and (asker.barred & 4 or not asker.need & 4)
-                    and not exists (select 1 from _document where url = f.id and kind = 'page')
-                    and not exists (select 1 from _candidate where url = f.id and refusal is not null)
-                group by asker.id
-            ) landing
-            where _url.id = landing.id
-            """
-        ).rowcount
-        self.queued += added
-        return added > 0

@@ -93,3 +93,14 @@ def history_folder(path: Path) -> Path:
 def history(path: Path) -> list[Path]:
     """The earlier crawls of a file, the newest first."""
     return sorted(history_folder(path).glob("*.db"), key=lambda earlier: earlier.stem, reverse=True)
+
+
+def commonest_obstacle(db: sqlite3.Connection) -> tuple[str, str] | None:
+    """The reason that most URLs were given, and one of those URLs."""
+    query = """
+        select reason, min(url)
+        from (select url, reason from skips union all select url, reason from findings)
+        group by reason order by count(*) desc
+    """
+    row: tuple[str, str] | None = db.execute(query).fetchone()
+    return row

@@ -1,7 +1,7 @@
 """The values that the engine hands to the store."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Answer(NamedTuple):
@@ -60,21 +60,24 @@ class Address(NamedTuple):
     need: int
 
 
-REF_WIDTH = 5
+LABEL_FIELDS = ("fragment", "text", "written", "anchor")
+LABEL_BITS = 28
 
 
 class Packed(NamedTuple):
     """The links of one document, in the flat form that they cross a pipe and enter SQLite in.
 
-    A worker numbers addresses and references from 0 as it first meets them, and sends each once.
+    A worker numbers addresses, labels and references from 0 as it first meets them, and sends each once.
     """
 
     restart: bool
     """Whether the numbering starts again with this document."""
-    addresses: Sequence[tuple[str, str, str | None, str | None, str, int]]
+    addresses: list[tuple[str, str, str | None, str | None, str, int]]
     """The new ones, with the fields of `Address`."""
-    refs: list[Any]
-    """The new ones, end to end: address number, fragment, text, written, anchor."""
+    labels: list[str | None]
+    """The new ones, their `LABEL_FIELDS` end to end."""
+    refs: list[int]
+    """The new ones: an address number, shifted by `LABEL_BITS`, plus a label number."""
     uses: list[int]
     """The reference number of each occurrence."""
     lines: list[int | None]

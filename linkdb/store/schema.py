@@ -68,12 +68,15 @@ def check(path: Path) -> None:
         raise LinkdbError(f"{path} is not a linkdb crawl file: name another with --db")
     if version > FORMAT_VERSION:
         raise LinkdbError(
-            f"{path} has format version {version}, and this linkdb reads up to {FORMAT_VERSION}: upgrade linkdb"
+            f"{path} has format version {version}, and this linkdb reads up to {FORMAT_VERSION}:"
+            " upgrade linkdb"
         )
 
 
 def is_sealed(db: sqlite3.Connection) -> bool:
-    return bool(db.execute("select type = 'table' from main.sqlite_master where name = '_outcome'").fetchone()[0])
+    return bool(
+        db.execute("select type = 'table' from main.sqlite_master where name = '_outcome'").fetchone()[0]
+    )
 
 
 def seal(db: sqlite3.Connection) -> None:

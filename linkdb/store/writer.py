@@ -3,16 +3,19 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from linkdb.errors import LinkdbError
 from linkdb.patterns import Pattern
 from linkdb.store import files, schema
 from linkdb.store.accept import record_accepted
+
+if TYPE_CHECKING:
+    from linkdb.settings.fixtures import Fixture
 
 
 class RobotsRow(NamedTuple):
@@ -79,15 +82,6 @@ class Writer:
         schema.migrate(self.db)
         self.db.execute("begin")
 
-    def meta_of(self, url: str) -> dict[str, list[str]] | None:
-        """None if no page was read there."""
-        if not self.db.execute("select 1 from pages where url = ?", (url,)).fetchone():
-            return None
-        meta: dict[str, list[str]] = {}
-        for key, value in self.db.execute("select key, value from meta where page = ?", (url,)):
-            meta.setdefault(key, []).append(value)
-        return meta
-
     def attach_earlier(self, path: Path) -> None:
         """Make another crawl readable as `earlier`."""
         self._earlier = path.resolve()
@@ -143,14 +137,10 @@ class Writer:
 
     def count_requests(self, counts: Iterable[tuple[str, bool, int]]) -> None:
         self.db.executemany(
-            "insert into _requests values (?, ?, ?) on conflict do update set requests = requests + excluded.requests",
+            "insert into _requests values (?, ?, ?)"
+            " on conflict do update set requests = requests + excluded.requests",
             counts,
         )
-
-    def save_fixtures(self, rows: Iterable[tuple[str, str | None, str | None, str]]) -> None:
-        checked = list(rows)
-        self.db.execute("delete from fixtures")
-        self.db.executemany("insert into fixtures values (?, ?, ?, ?)", checked)
 
     def commit(self) -> None:
         self._record_accepted()
@@ -162,7 +152,7 @@ class Writer:
             self.db.execute("rollback")
         self.db.execute("begin")
 
-    def end_run(self, stop_reason: str, *, finished: bool) -> None:
+    def end_run(self, stop_reason: str, fixtures: Sequence["Fixture"]) -> None:
         """Seal the file. `finished` commits with the seal, so a crawl that could not be sealed is resumed."""
         self.db.execute(
             "update runs set stop_reason = ? where id = (select max(id) from runs)", (stop_reason,)
@@ -175,7 +165,12 @@ class Writer:
             if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
                 raise KeyboardInterrupt from None
             raise
-        self.db.execute("update _crawl set finished = ?", (finished,))
+        self.db.execute("update _crawl set finished = ?", (stop_reason == "finished",))
+        self.db.execute("delete from fixtures")
+        if fixtures:
+            from linkdb.store.meta import check_meta
+
+            self.db.executemany("insert into fixtures values (?, ?, ?, ?)", check_meta(self.db, fixtures))
         self.db.execute(
             "update runs set ended_at = :now,"
             " seconds = round((julianday(:now) - julianday(started_at)) * 86400, 3)"

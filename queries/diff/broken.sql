@@ -61,11 +61,12 @@ create index unseen_url on unseen (url, fragment);
 
 -- The fragments that links to those URLs have now. One in a redirect's Location replaces the link's.
 create table sought as
-select v.url, coalesce(v.fragment, r.fragment) as fragment,
-    max(a.role not in ('excluded', 'not-a-resource')) as checked, max(f.verdict) as verdict, max(f.reason) as reason
+select v.url, coalesce(v.fragment, l.fragment) as fragment,
+    max(a.need > 0) as checked, max(f.verdict) as verdict, max(f.reason) as reason
 from new._outcome v
 cross join new._address a on a.url = v.url
 cross join new._ref r on r.address = a.id
+cross join new._label l on l.id = r.label
 left join new._fault f on f.ref = r.id
 where v.url in (select twin from lapsed where fragment is not null)
     and exists (select 1 from new._occurrence o where o.ref = r.id)

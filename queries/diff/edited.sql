@@ -16,8 +16,10 @@ where f.fate = 'read' and (
         cross join new._ref s on s.id = p.ref
         cross join old._address a on a.id = r.address
         cross join new._address b on b.id = s.address
+        cross join old._label l on l.id = r.label
+        cross join new._label m on m.id = s.label
         where o.id between d.first_link and d.last_link and (
-            r.fragment is not s.fragment
+            l.fragment is not m.fragment
             or not exists (select 1 from twin t where t.old = a.url and t.new = b.url)
         )
     )

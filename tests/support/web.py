@@ -15,7 +15,8 @@ def answer(status=200, body=b"", content_type="text/html; charset=utf-8", **head
     """A whole HTTP response. `Retry_After=1` adds a header; a value of None leaves one out."""
     content = body.encode() if isinstance(body, str) else body
     headers = {"Content_Type": content_type, "Content_Length": len(content)} | headers
-    head = "".join(f"{key.replace('_', '-')}: {text}\r\n" for key, text in headers.items() if text is not None)
+    fields = [(key.replace("_", "-"), text) for key, text in headers.items() if text is not None]
+    head = "".join(f"{name}: {text}\r\n" for name, text in fields)
     return f"HTTP/1.1 {status} Status\r\n{head}\r\n".encode("latin-1") + content
 
 
@@ -66,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
 class Server(socketserver.ThreadingTCPServer):
     """Serves `routes`: path -> HTML text, `answer()` bytes, HANG_UP, or a function of `Seen` giving one.
 
-    The route "*" takes every other path but /robots.txt. Each server has its own port, so each is its own site.
+    The route "*" takes every other path but /robots.txt. With its own port, each is its own site.
     """
 
     daemon_threads = True
@@ -83,9 +84,11 @@ class Server(socketserver.ThreadingTCPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def finish_request(self, request, client_address):
-        with contextlib.suppress(OSError):
-            with self.tls.wrap_socket(request, server_side=True) if self.tls else request as connection:
-                super().finish_request(connection, client_address)
+        with (
+            contextlib.suppress(OSError),
+            self.tls.wrap_socket(request, server_side=True) if self.tls else request as connection,
+        ):
+            super().finish_request(connection, client_address)
 
     def respond(self, seen):
         self.seen.append(seen)

@@ -42,6 +42,6 @@ belongs as materialized (
     cross join _ref r on r.address = a.id
     where c.fragment is null and (
         c.page_count is null
-        or a.role in ('page', 'sheet', 'resource') and r.id not in (select ref from _fault)
+        or a.need and r.id not in (select ref from _fault)
     )
 )

@@ -14,12 +14,13 @@ uncounted as materialized (
 )
 select c.url, c.fragment, c.verdict, c.reason, c.status, c.final_url, c.times_found,
     coalesce(c.page_count, n.page_count, 0), c.first_page, c.is_internal, c.detail, c.fails, c.known,
-    p.url, o.line, o.col + 1, r.text, d.file
+    p.url, o.line, o.col + 1, l.text, d.file
 from chosen c
 left join uncounted n on n.number = c.number
 left join first_spots s on s.number = c.number
 left join _occurrence o on o.id = s.id
 left join _ref r on r.id = o.ref
+left join _label l on l.id = r.label
 left join _document d on d.id = o.document
 left join _url p on p.id = d.url
 order by c.number, s.nth

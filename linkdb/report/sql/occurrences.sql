@@ -5,11 +5,12 @@
     union all
     select number, null, null, null, null, null from chosen where times_found = 0
 )
-select p.url, d.file, d.title, s.line, r.text, c.url, coalesce(c.fragment, r.fragment), c.verdict,
+select p.url, d.file, d.title, s.line, l.text, c.url, coalesce(c.fragment, l.fragment), c.verdict,
     c.reason, c.status, c.final_url, c.detail, c.known
 from spot s
 cross join chosen c on c.number = s.number
 left join _ref r on r.id = s.ref
+left join _label l on l.id = r.label
 left join _document d on d.id = s.document
 left join _url p on p.id = d.url
 where page_wanted(coalesce(p.url, c.url), d.file)

@@ -64,7 +64,7 @@ from (
     left join _document d on d.url = f.id
     left join _candidate k on k.url = f.id
     left join (
-        select url, min(role) as role from _address where role in ('excluded', 'not-a-resource') group by url
+        select url, min(role) as role from _address where not need group by url
     ) unasked on unasked.url = u.id
 );
 
@@ -75,20 +75,21 @@ select ref, url, fragment,
     iif(reason = 'missing-fragment' and on_site, 'broken', 'unverified') as verdict, reason
 from (
     select r.id as ref, o.url, o.on_site, o.document,
-        iif(o.anchor is null, r.fragment, o.fragment) as fragment,
-        coalesce(o.anchor, r.anchor, r.fragment) as name,
+        iif(o.anchor is null, l.fragment, o.fragment) as fragment,
+        coalesce(o.anchor, l.anchor, l.fragment) as name,
         iif(
             o.document is null
                 or (select shell from _document where id = o.document)
-                or substr(coalesce(o.anchor, r.anchor, r.fragment), 1, 1) in ('/', '!'),
+                or substr(coalesce(o.anchor, l.anchor, l.fragment), 1, 1) in ('/', '!'),
             'unchecked-fragment', 'missing-fragment'
         ) as reason
     from _ref r
     cross join _address a on a.id = r.address
     cross join _outcome o on o.url = a.url
+    cross join _label l on l.id = r.label
     where (select fragments from _crawl)
-        and (r.fragment is not null or exists (select 1 from _answer where fragment is not null))
-        and o.is_html and o.verdict in ('ok', 'redirect') and a.role in ('page', 'sheet', 'resource')
+        and (a.need & 2 or (a.need and exists (select 1 from _answer where fragment is not null)))
+        and o.is_html and o.verdict in ('ok', 'redirect')
 ) sought
 where name is not null
     and case
@@ -130,7 +131,7 @@ with faulty(ref, url, fragment, verdict, reason) as (
     from _outcome o
     cross join _address a on a.url = o.url
     cross join _ref r on r.address = a.id
-    where o.verdict in ('broken', 'unverified', 'redirect') and a.role in ('page', 'sheet', 'resource')
+    where o.verdict in ('broken', 'unverified', 'redirect') and a.need
         and r.id not in (select ref from _fault)
 ),
 linked as (

@@ -78,7 +78,7 @@ create table _answer (
     next integer,         -- the answer that a redirect leads to
     location text,
     fragment text,        -- of the location
-    anchor text,          -- as in _ref
+    anchor text,          -- as in _label
     allowed integer,      -- by robots.txt
     content_type text,
     is_html integer not null,
@@ -109,7 +109,8 @@ create table _meta (document integer not null, key text not null, value text);
 create table _assertion (document integer, selector text, found integer, primary key (document, selector)) without rowid;
 create table _task (document integer, task text, result text, primary key (document, task)) without rowid;
 
--- Links repeat, so each is split in three. Rows of the first two are shared where a cache allows; they need not be distinct.
+-- Links repeat, so an occurrence points at a reference, which pairs an address with a label.
+-- Those three are shared where a cache allows; their rows need not be distinct.
 create table _address (
     id integer primary key,
     url integer not null,
@@ -117,16 +118,16 @@ create table _address (
     tag text,
     attribute text,
     role text not null,
-    need integer not null
+    need integer not null -- 0 for a role that is never requested
 );
-create table _ref (
+create table _label (
     id integer primary key,
-    address integer not null,
     fragment text,
     text text,
     written text,         -- the fragment as written, where that differs
     anchor text           -- the fragment decoded and less any text directive, where that differs
 );
+create table _ref (id integer primary key, address integer not null, label integer not null);
 create table _occurrence (
     id integer primary key,
     document integer not null,

@@ -1,20 +1,20 @@
 -- The names that users query. docs/schema.md describes them.
 
 create view links as
-select p.url as page, u.url, r.fragment, a.href || coalesce(r.written, r.fragment, '') as href,
-    a.tag, a.attribute, r.text, o.line, o.col + 1 as col, u.internal as is_internal,
+select p.url as page, u.url, l.fragment, a.href || coalesce(l.written, l.fragment, '') as href,
+    a.tag, a.attribute, l.text, o.line, o.col + 1 as col, u.internal as is_internal,
     case
-        when a.role in ('excluded', 'not-a-resource') then 'skipped'
+        when not a.need then 'skipped'
         when x.url is not null then 'ok'
         else coalesce(f.verdict, v.verdict)
     end as verdict,
     case
-        when a.role in ('excluded', 'not-a-resource') then a.role
+        when not a.need then a.role
         when x.url is null then coalesce(f.reason, v.reason)
     end as reason,
-    iif(a.role in ('excluded', 'not-a-resource'), null, v.status) as status,
+    iif(not a.need, null, v.status) as status,
     case
-        when a.role in ('excluded', 'not-a-resource') then null
+        when not a.need then null
         when v.final != v.url then (select url from _url where id = v.final)
         when v.verdict != 'skipped' then u.url
     end as final_url,
@@ -23,6 +23,7 @@ from _url u
 join _outcome v on v.url = u.id
 join _address a on a.url = u.id
 join _ref r on r.address = a.id
+left join _label l on l.id = r.label
 left join _fault f on f.ref = r.id
 left join _accepted x on x.url = u.id and x.reason = coalesce(f.reason, v.reason)
 join _occurrence o on o.ref = r.id
@@ -46,7 +47,7 @@ left join _answer a on a.id = v.answer
 left join _url f on f.id = v.final
 left join _tally t on t.url = u.id
 left join _url p on p.id = t.first_page
-where t.url is not null or u.start or (v.answer = u.id and u.internal and v.is_html);
+where t.url is not null or u.start or (v.answer = u.id and u.internal and v.is_html and v.verdict = 'ok');
 
 create view findings as
 select u.url, b.fragment, b.verdict, b.reason, v.status, f.url as final_url, b.times_found, b.page_count,
@@ -137,9 +138,10 @@ doubts as materialized (
             from _ref r
             cross join _address a on a.id = r.address
             cross join _outcome v on v.url = a.url
+            cross join _label l on l.id = r.label
             cross join _occurrence o on o.ref = r.id
-            where lower(coalesce(r.anchor, r.fragment)) not in ('', 'top')
-                and v.is_html and v.verdict in ('ok', 'redirect') and a.role in ('page', 'sheet', 'resource')
+            where lower(coalesce(l.anchor, l.fragment)) not in ('', 'top')
+                and v.is_html and v.verdict in ('ok', 'redirect') and a.need
         )) as unchecked_fragments,
         (select count(*) from _document where shell and kind = 'page') as need_scripts
 )
