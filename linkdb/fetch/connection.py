@@ -126,10 +126,7 @@ class Connection:
 
     def is_quiet(self) -> bool:
         """Whether the server has neither closed it nor sent anything since the last answer."""
-        try:
-            return self._wire.poll() is None
-        except FetchError:
-            return False
+        return self._wire.is_quiet()
 
     def close(self) -> None:
         self._wire.close()

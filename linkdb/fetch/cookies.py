@@ -1,4 +1,7 @@
-"""The cookies of one redirect chain, by the rules of RFC 6265."""
+"""The cookies of one redirect chain, by the rules of RFC 6265.
+
+`http.cookiejar` follows older rules than browsers do: it drops `Domain=localhost`, for one, and has no bounds.
+"""
 
 import re
 import time

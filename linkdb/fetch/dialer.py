@@ -9,7 +9,7 @@ from linkdb.fetch.addresses import Resolver, is_global, private_address
 from linkdb.fetch.base import FetchError
 from linkdb.fetch.heads import read_head, write_head
 from linkdb.fetch.proxies import Proxy
-from linkdb.fetch.tls import TlsWire, Trust
+from linkdb.fetch.tls import Trust
 from linkdb.fetch.wire import Wire, connect
 
 PROXY_SECONDS = 10.0
@@ -76,12 +76,11 @@ class Dialer:
 
     async def _encrypt(self, wire: Wire, host: str, *, insecure: bool) -> Wire:
         try:
-            encrypted = TlsWire(wire, self._trust.insecure if insecure else self._trust.verifying, host)
-            await encrypted.shake_hands()
+            await wire.encrypt(self._trust.insecure if insecure else self._trust.verifying, host)
         except BaseException:
             wire.close()
             raise
-        return encrypted
+        return wire
 
 
 async def _tunnel(wire: Wire, route: Route, proxy: Proxy) -> None:

@@ -1,15 +1,12 @@
-"""TLS: whom to trust, a wire that encrypts, and its failures in plain words."""
+"""TLS: whom to trust, and its failures in plain words."""
 
 import ssl
-from contextlib import suppress
 from functools import cached_property
 
 from linkdb.errors import LinkdbError
 from linkdb.fetch.base import FetchError
 from linkdb.fetch.machine import raise_if_exhausted
-from linkdb.fetch.wire import Wire
 
-_RECORD_SIZE = 16 * 1024
 _OP_LEGACY_SERVER_CONNECT = 0x4  # `ssl` names it from Python 3.12 on.
 
 _UNKNOWN_ISSUER = (
@@ -43,10 +40,12 @@ _HANDSHAKE_FAULTS = {
 }
 
 
-def _failure(error: ssl.SSLError) -> FetchError:
+def tls_failure(error: ssl.SSLError) -> FetchError:
     if isinstance(error, ssl.SSLCertVerificationError):
         unusual = f"the certificate was refused: {error.verify_message}"
         return FetchError("tls", _CERTIFICATE_FAULTS.get(error.verify_code, unusual))
+    if isinstance(error, ssl.SSLEOFError) or error.reason == "UNEXPECTED_EOF_WHILE_READING":
+        return FetchError("tls", "the server closed the connection during the TLS handshake")
     name = error.reason or "unknown error"
     return FetchError("tls", _HANDSHAKE_FAULTS.get(name, f"TLS failed: {name.lower().replace('_', ' ')}"))
 
@@ -100,56 +99,3 @@ class Trust:
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
         return context
-
-
-class TlsWire(Wire):
-    """TLS over any wire, so also inside the TLS of a proxy."""
-
-    def __init__(self, inner: Wire, context: ssl.SSLContext, host: str) -> None:
-        super().__init__(inner.socket)
-        self._inner = inner
-        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
-        self._ended = False
-        try:
-            # Certificates and SNI name a host without its final dot. As bytes, it escapes the IDNA codec.
-            name = host.removesuffix(".").encode()
-            self._tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname=name)
-        except (ValueError, ssl.SSLError) as error:
-            raise FetchError("tls", "no certificate can have this host name") from error
-
-    async def shake_hands(self) -> None:
-        """The last flight is left to go out with the request."""
-        while True:
-            try:
-                return self._tls.do_handshake()
-            except ssl.SSLWantReadError:
-                await self._inner.send(self._outgoing.read())
-            except ssl.SSLError as error:
-                raise _failure(error) from error
-            if not (data := await self._inner.receive()):
-                raise FetchError("tls", "the server closed the connection during the TLS handshake")
-            self._incoming.write(data)
-
-    async def send(self, data: bytes) -> None:
-        try:
-            self._tls.write(data)
-        except ssl.SSLError as error:
-            raise _failure(error) from error
-        await self._inner.send(self._outgoing.read())
-
-    def poll(self) -> bytes | None:
-        if self._ended:
-            return b""
-        # Many servers close without close_notify. HTTP's own framing tells if anything is missing.
-        if not (data := self._inner.poll()) and not self._incoming.pending:
-            return data
-        self._incoming.write(data or b"")
-        pieces = []
-        try:
-            with suppress(ssl.SSLWantReadError):
-                while self._incoming.pending and not self._ended:
-                    pieces.append(self._tls.read(_RECORD_SIZE))
-                    self._ended = not pieces[-1]
-        except ssl.SSLError as error:
-            raise _failure(error) from error
-        return b"".join(pieces) if pieces else None

@@ -1,22 +1,20 @@
-"""Bytes to and from a TCP socket, with as few trips through the scheduler as fairness allows."""
+"""A TCP connection, perhaps encrypted, whose failures are `FetchError`s in plain words."""
 
 import errno
-import os
 import socket
-from abc import ABC, abstractmethod
+import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
 
 import trio
-from trio.lowlevel import checkpoint, wait_readable, wait_writable
 
 from linkdb.fetch.base import FetchError
 from linkdb.fetch.machine import raise_if_exhausted
+from linkdb.fetch.tls import tls_failure
 
 RECEIVE_SIZE = 120 * 1024
 """Just under the size from which malloc asks the kernel for each buffer."""
-RECEIVES_PER_TURN = 16
 HEAD_START = 0.25
 """Seconds that an address has to itself before the next is tried as well (RFC 8305)."""
 
@@ -36,62 +34,61 @@ _DETAILS: dict[int | None, str] = {
 }
 
 
-def _failure(error: OSError) -> FetchError:
+def _failure(error: BaseException | None) -> FetchError:
+    while isinstance(error, trio.BrokenResourceError):
+        error = error.__cause__
+    if isinstance(error, ssl.SSLError):
+        return tls_failure(error)
+    if not isinstance(error, OSError):
+        return FetchError("connection", _RESET)
     raise_if_exhausted(error)
     return FetchError("connection", _DETAILS.get(error.errno) or f"the connection failed: {error.strerror}")
 
 
-class Wire(ABC):
-    """A byte stream over a non-blocking socket. Its failures are `FetchError`s."""
+class Wire:
+    def __init__(self, sock: trio.socket.SocketType) -> None:
+        self._socket = sock
+        self._stream: trio.abc.Stream = trio.SocketStream(sock)
 
-    def __init__(self, sock: socket.socket) -> None:
-        self.socket = sock
-        self._streak = 0
+    async def encrypt(self, context: ssl.SSLContext, host: str) -> None:
+        """Go on in TLS, also inside the TLS of a proxy."""
+        try:
+            # Certificates and SNI name a host without its final dot. As bytes, it escapes the IDNA codec.
+            name = host.removesuffix(".").encode()
+            # Many servers close without close_notify. HTTP's own framing tells if anything is missing.
+            stream = trio.SSLStream(self._stream, context, server_hostname=name, https_compatible=True)
+        except (ValueError, ssl.SSLError) as error:
+            raise FetchError("tls", "no certificate can have this host name") from error
+        self._stream = stream
+        try:
+            await stream.do_handshake()
+        except trio.BrokenResourceError as error:
+            raise _failure(error) from error
 
-    @abstractmethod
-    async def send(self, data: bytes) -> None: ...
-
-    @abstractmethod
-    def poll(self) -> bytes | None:
-        """What has arrived: None if nothing has, and empty once the other side has closed."""
+    async def send(self, data: bytes) -> None:
+        try:
+            await self._stream.send_all(data)
+        except trio.BrokenResourceError as error:
+            raise _failure(error) from error
 
     async def receive(self) -> bytes:
-        self._streak += 1
-        if self._streak > RECEIVES_PER_TURN:
-            # A server that never keeps us waiting must not hold off deadlines and other requests.
-            self._streak = 0
-            await checkpoint()
-        while (data := self.poll()) is None:
-            self._streak = 0
-            await wait_readable(self.socket)
-        return data
+        """Empty once the other side has closed."""
+        try:
+            return bytes(await self._stream.receive_some(RECEIVE_SIZE))
+        except trio.BrokenResourceError as error:
+            raise _failure(error) from error
+
+    def is_quiet(self) -> bool:
+        """Whether the other side has neither closed it nor sent anything."""
+        return not self._socket.is_readable()
 
     def close(self) -> None:
-        self.socket.close()
-
-
-class PlainWire(Wire):
-    async def send(self, data: bytes) -> None:
-        while data:
-            try:
-                data = data[self.socket.send(data) :]
-            except BlockingIOError:
-                await wait_writable(self.socket)
-            except OSError as error:
-                raise _failure(error) from error
-
-    def poll(self) -> bytes | None:
-        try:
-            return self.socket.recv(RECEIVE_SIZE)
-        except BlockingIOError:
-            return None
-        except OSError as error:
-            raise _failure(error) from error
+        self._socket.close()
 
 
 async def connect(addresses: Sequence[str], port: int) -> Wire:
     """A connection to whichever address answers first. No name is looked up, so none can change."""
-    opened: list[socket.socket] = []
+    opened: list[trio.socket.SocketType] = []
     errors: list[OSError] = []
 
     async def attempt(address: str, failed: trio.Event) -> None:
@@ -110,7 +107,7 @@ async def connect(addresses: Sequence[str], port: int) -> Wire:
                 with trio.move_on_after(HEAD_START):
                     await failed.wait()
         if opened:
-            return PlainWire(opened.pop())
+            return Wire(opened.pop())
     finally:
         for spare in opened:
             spare.close()
@@ -128,21 +125,18 @@ def _family(address: str) -> socket.AddressFamily:
     return socket.AF_INET6 if ":" in address else socket.AF_INET
 
 
-async def _connect(address: str, port: int) -> socket.socket:
-    sock = socket.socket(_family(address))
+async def _connect(address: str, port: int) -> trio.socket.SocketType:
+    sock = trio.socket.socket(_family(address))
     try:
-        sock.setblocking(False)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        code = sock.connect_ex((address, port))
-        if code in (errno.EINPROGRESS, errno.EWOULDBLOCK):
-            await wait_writable(sock)
-            code = sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
-        if code == errno.EADDRNOTAVAIL and not _has_route(address, port):
-            code = errno.ENETUNREACH
-        if code:
-            raise OSError(code, os.strerror(code))
-    except BaseException:
+        await sock.connect((address, port))
+    except BaseException as error:
         sock.close()
+        if (
+            isinstance(error, OSError)
+            and error.errno == errno.EADDRNOTAVAIL
+            and not _has_route(address, port)
+        ):
+            raise OSError(errno.ENETUNREACH, _NO_NETWORK) from error
         raise
     return sock
 

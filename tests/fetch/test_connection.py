@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from linkdb.fetch.base import FetchError
 from linkdb.fetch.connection import Connection
-from linkdb.fetch.wire import Wire
 
 SCRAPS = [
     *(b"\r\n", b"\r\n\r\n", b"\n", b"\r", b" ", b"\t", b":", b",", b";", b"\0", b"\xff", b"0", b"2", b"ab"),
@@ -13,19 +12,15 @@ SCRAPS = [
 ]
 
 
-class Recording(Wire):
+class Recording:
     def __init__(self, data, step):
-        super().__init__(None)
         self.packets = (data[start : start + step] for start in range(0, len(data), step))
 
     async def send(self, data):
         pass
 
-    def poll(self):
+    async def receive(self):
         return next(self.packets, b"")
-
-    def close(self):
-        pass
 
 
 async def outcome(data, step):

@@ -41,6 +41,12 @@ def test_a_cookie_goes_only_where_it_belongs(line, url, sent):
     assert jar.header(url) == ("k=v" if sent else None)
 
 
+def test_a_development_server_may_name_itself():
+    jar = Jar()
+    jar.take("http://localhost:8000/", ["k=v; Domain=localhost"])
+    assert jar.header("http://localhost:8000/") == "k=v"
+
+
 def test_an_address_has_no_parent_domain():
     jar = Jar()
     jar.take("http://192.0.2.1/", ["a=1; Domain=2.1", "b=2; Domain=192.0.2.1"])

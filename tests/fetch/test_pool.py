@@ -140,8 +140,14 @@ async def test_idle_connections_expire(fetcher, serve, mock_clock):
 
 def run_out(monkeypatch, code, until=lambda: False):
     """Makes new TCP connections fail with an errno."""
-    connect = socket.socket.connect_ex
-    monkeypatch.setattr(socket.socket, "connect_ex", lambda *args: connect(*args) if until() else code)
+    connect = socket.socket.connect
+
+    def short(sock, address):
+        if sock.type == socket.SOCK_STREAM and not until():
+            raise OSError(code, "no room")
+        return connect(sock, address)
+
+    monkeypatch.setattr(socket.socket, "connect", short)
 
 
 async def test_idle_connections_are_given_up_when_descriptors_run_out(fetcher, serve, monkeypatch):
