@@ -123,7 +123,7 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
         ]
     hrefs = [e.attr("href") or "" for e in elements]
     if len(hrefs) > MAX_LINKS:
-        check_link_count(len(set(map(hash, zip(hrefs, texts, strict=True)))))
+        _share_repeats(hrefs, texts)
     links = Links(HYPERLINK, hrefs, texts, *tree.positions(elements))
     if not ignored:
         return [links]
@@ -133,6 +133,14 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
         for role, mask in ((HYPERLINK.role, outside), ("excluded", [not kept for kept in outside]))
         if any(mask)
     ]
+
+
+def _share_repeats(hrefs: list[str], texts: list[str]) -> None:
+    """Holds a huge page to the limit on different links, and keeps one copy of each."""
+    known: dict[tuple[str, str], tuple[str, str]] = {}
+    for at, link in enumerate(zip(hrefs, texts, strict=True)):
+        hrefs[at], texts[at] = known.setdefault(link, link)
+        check_link_count(len(known))
 
 
 def _text(element: Element) -> str:

@@ -50,3 +50,9 @@ def test_a_page_past_a_limit_is_checked_and_not_read(serve, crawl, make, reason,
 def test_a_repeated_link_counts_once_toward_the_limit(serve, crawl):
     server = serve({"/": "<a href=/>x</a>" * (MAX_LINKS + 1)})
     assert crawl(server).query("select times_found from urls") == [{"times_found": MAX_LINKS + 1}]
+
+
+def test_a_front_page_past_a_limit_does_not_stop_a_folder(write, crawl):
+    write({"dist/index.html": "<p>" * (MAX_ELEMENTS + 1), "dist/a.html": page("gone")})
+    result = crawl("dist")
+    assert (result.verdicts, result.unread) == ({"/gone": "broken http-error"}, {"/": "unreadable"})
