@@ -7,7 +7,10 @@ from ada_url import join_url
 WEB = ("http://", "https://")
 
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*))([^?#]*)")
-_USERINFO = re.compile(r"((?:^|:)[/\\]{2,}|^\s*https?:)[^/\\?#]*@", re.IGNORECASE)
+_USERINFO = re.compile(
+    r"^([\0- ]*(?:https?:[/\\]*|(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}))[^/\\?#]*@", re.IGNORECASE
+)
+_PASSWORD_IN_TEXT = re.compile(r"(?<=://)[^\s/?#@:&]*:[^\s/?#]*@")
 _LOOSE_USERINFO = re.compile(r"^([^/\\@]*[/\\]{2,})(?:[^/?#:]*:.*|[^/?#]*)@", re.DOTALL)
 
 
@@ -25,9 +28,14 @@ def normalise(url: str) -> str | None:
     return parsed and without_credentials(parsed)
 
 
-def without_credentials(text: str) -> str:
-    """A URL, or text that holds one, less its `user:password@`."""
-    return _USERINFO.sub(r"\1", text) if "@" in text else text
+def without_credentials(url: str) -> str:
+    """A URL, normalised or as written, less its `user:password@`."""
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
+
+
+def without_passwords(text: str) -> str:
+    """Text less the `user:password@` of any URL in it."""
+    return _PASSWORD_IN_TEXT.sub("", text) if "@" in text else text
 
 
 def defused(text: str) -> str:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import trio
 
+from linkdb.engine.access import Headers
 from linkdb.engine.asker import Asker
+from linkdb.engine.cookies import cookie_header, with_cookies
 from linkdb.engine.job import TYPE, Visit
 from linkdb.engine.reuse import Reuse
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
-from linkdb.fetch.cookies import Jar
 from linkdb.settings.options import Settings
 from linkdb.store.codes import LINKS
 from linkdb.store.records import Answer
@@ -53,20 +54,18 @@ class Chains:
 
         Record the result before the next checkpoint: that is what keeps a page from being read twice.
         """
-        hops = [Hop(url, await self._step(url, reading(url), None, limit))]
+        hops = [Hop(url, await self._step(url, reading(url), (), limit))]
         jar, private = None, False
-        asked: set[tuple[str, str | None]] = {(url, None)}
+        asked: set[tuple[str, Headers]] = {(url, ())}
         while target := hops[-1].visit.answer.leads_to:
             last, visit, _ = hops[-1]
             url = self._scope.remap(target)
-            if visit.cookies and self._settings.cookies:
-                jar = jar or Jar()
-                jar.take(last, visit.cookies)
+            jar = with_cookies(jar, last, visit) if self._settings.cookies else None
             # A twin's own answer would only point back here.
             private = private or jar is not None or self._scope.twin(url) is not None
             if not (private or to_the_end):
                 break
-            cookie = jar.header(url) if jar else None
+            cookie = cookie_header(jar, url)
             if (url, cookie) in asked or len(hops) > self._settings.max_redirects:
                 fault = "redirect-loop" if (url, cookie) in asked else "too-many-redirects"
                 hops[-1] = hops[-1]._replace(visit=Visit(visit.answer._replace(fault=fault)))
@@ -77,7 +76,7 @@ class Chains:
             hops.append(Hop(url, visit, private))
         return hops
 
-    async def _step(self, url: str, read: int, cookie: str | None, limit: int) -> Visit:
+    async def _step(self, url: str, read: int, cookie: Headers, limit: int) -> Visit:
         if not read & LINKS:
             return await self._request(url, read, cookie, limit)
         # Several chains can arrive at one page. The first reads it.
@@ -90,7 +89,7 @@ class Chains:
             waiting.set()
         return visit
 
-    async def _request(self, url: str, read: int, cookie: str | None, limit: int) -> Visit:
+    async def _request(self, url: str, read: int, cookie: Headers, limit: int) -> Visit:
         if self._scope.is_local(url):
             return await self._asker.ask(url, read, limit=limit)
         verdict = await self._robots.judge(url)
@@ -101,5 +100,5 @@ class Chains:
                 url, read, internal=not self._scope.targets or self._scope.is_internal(url)
             )
         else:
-            visit = await self._asker.ask(url, read, (("Cookie", cookie),) if cookie else (), limit)
+            visit = await self._asker.ask(url, read, cookie, limit)
         return Visit(visit.answer._replace(allowed=verdict.allowed), *visit[1:])

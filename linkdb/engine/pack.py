@@ -128,7 +128,7 @@ class Packer:
         if not _is_plain_fragment(written):
             fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
             anchor = anchor_of(fragment)
-        text = urls.without_credentials(" ".join(text.split())[:MAX_TEXT])
+        text = urls.without_passwords(" ".join(text.split()))[:MAX_TEXT]
         self._packed.labels.extend((fragment or None, text, None if written == fragment else written, anchor))
         return len(self._labels)
 

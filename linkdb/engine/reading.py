@@ -51,14 +51,18 @@ class Reader:
     def page(self, url: str, body: bytes, charset: str | None, *, xml: bool, refresh: str | None) -> Content:
         recipe = self._recipe
         tree = build_tree(body, charset, xml=xml, parser=recipe.parser)
-        parsed = read_page(tree, ignore=recipe.ignore, selectors=recipe.selectors, refresh=refresh)
+        parsed = read_page(
+            tree,
+            ignore=recipe.ignore,
+            selectors=recipe.selectors,
+            refresh=refresh,
+            keep_contacts=recipe.keep_contacts,
+        )
         base = base_of(url, parsed)
         meta = [
             (
                 key,
-                urls.without_credentials(
-                    (urls.resolve(base, value) or value) if key == "canonical" else value
-                ),
+                urls.without_passwords((urls.resolve(base, value) or value) if key == "canonical" else value),
             )
             for key, value in parsed.meta
         ]

@@ -9,6 +9,7 @@ import trio
 from linkdb import urls
 from linkdb.engine.access import Access
 from linkdb.engine.asker import Asker
+from linkdb.engine.cookies import cookie_header, with_cookies
 from linkdb.engine.job import BYTES, Visit
 from linkdb.parse.robots import MAX_SIZE, Rules
 from linkdb.settings.options import Settings
@@ -97,9 +98,10 @@ class Robots:
         return _Policy(row, rules, datetime.fromisoformat(row.checked_at).timestamp() + life)
 
     async def _fetch(self, origin: str) -> RobotsRow:
-        url, hops = f"{origin}/robots.txt", 0
+        url, hops, jar = f"{origin}/robots.txt", 0, None
         while True:
-            visit = await self._asker.ask(url, BYTES, limit=MAX_SIZE + 1)
+            visit = await self._asker.ask(url, BYTES, cookie_header(jar, url), MAX_SIZE + 1)
+            jar = with_cookies(jar, url, visit) if self._settings.cookies else None
             target = visit.answer.leads_to
             if hops == _MOST_REDIRECTS or not target or not target.startswith(urls.WEB):
                 return self._row(origin, visit, redirected=hops > 0)

@@ -147,7 +147,8 @@ class Visitor:
             url, written
         )
         if location is None:
-            return urls.defused(written), "bad-redirect", "its Location is not a valid URL"
+            written = urls.defused(written)[:200]
+            return written, "bad-redirect", f"its Location is not a valid URL: {written}"
         return urls.without_credentials(location), None, None
 
     def _read(self, job: Job, response: Response, answer: Answer, body: bytes) -> Content:

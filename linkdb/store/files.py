@@ -64,7 +64,7 @@ def retire(path: Path, *, keep: bool) -> Path:
         twins = 0
         while new.exists():
             twins += 1
-            new = new.with_stem(f"{stem}-{twins:03}")
+            new = new.with_stem(f"{stem}_{twins:03}")
     with suppress(FileNotFoundError):
         if beside(path, "wal").stat().st_size:  # a reader kept the checkpoint from finishing
             os.replace(beside(path, "wal"), beside(new, "wal"))
