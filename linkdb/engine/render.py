@@ -144,6 +144,8 @@ class _RenderingAsker(Asker):
         cause = missed or late or (response.error and "one of its scripts threw an error")
         shell = content.shell and bool(cause or response.blank)
         cause = cause or "its scripts showed nothing"
+        if missed and not shell:
+            self._note("some rendered pages did not get all that they asked for; -v lists those requests")
         if response.error:
             log.debug("%s threw %r", url, response.error)
         if (shell or late) and self._notes < _MOST_NOTES:

@@ -29,7 +29,7 @@ _LAST_WORDS = re.compile(r"\[err\] (?:\[[^\]]*\] )?(.*\w.*)")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="linkdb-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix="linkdb-tabs-", ignore_cleanup_errors=True) as folder:
         os.environ["TMPDIR"] = folder  # for the profile, and whatever else a killed Chromium leaves
         asyncio.run(_serve())
 

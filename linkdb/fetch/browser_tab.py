@@ -106,11 +106,11 @@ class Tab:
         response = None
         if kind == "Document":  # after the page itself, a frame or a navigation
             response, self._page = self._page or _STAY, None
-        elif kind == "Image":
+        elif kind == "Image" or request["headers"].get("Accept", "").startswith("image/"):  # the tab's icon
             response = _PIXEL
         elif request["method"] == "OPTIONS":
             response = _preflight(request["headers"])
-        elif kind in _LOADED and self._requests < MOST_REQUESTS and not _is_stream(request["headers"]):
+        elif kind in _LOADED and self._requests < MOST_REQUESTS and not _is_needless(request["headers"]):
             response = await self._load(event["requestId"], request, static=kind in _STATIC)
         with suppress(Error):  # the page has gone, or a header is not valid
             if response:
@@ -173,9 +173,9 @@ class Tab:
         return reply["result"]["value"]
 
 
-def _is_stream(headers: dict[str, str]) -> bool:
-    """Server-sent events never end."""
-    return headers.get("Accept") == "text/event-stream"
+def _is_needless(headers: dict[str, str]) -> bool:
+    """A prefetch is for another page, and server-sent events never end."""
+    return "Sec-Purpose" in headers or headers.get("Accept") == "text/event-stream"
 
 
 def _preflight(headers: dict[str, str]) -> Message:
