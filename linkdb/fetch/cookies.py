@@ -1,6 +1,6 @@
 """The cookies of one redirect chain, by the rules of RFC 6265.
 
-`http.cookiejar` follows older rules than browsers do: it drops `Domain=localhost`, for one, and has no bounds.
+`http.cookiejar` follows older rules than browsers: it drops `Domain=localhost`, for one, and has no bounds.
 """
 
 import re

@@ -121,9 +121,10 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
             text if text.strip() else _label(e, e not in mixed)
             for e, text in zip(elements, texts, strict=True)
         ]
-    hrefs = [e.attr("href") or "" for e in elements]
-    if len(hrefs) > MAX_LINKS:
-        _share_repeats(hrefs, texts)
+    if len(elements) > MAX_LINKS:
+        hrefs = _share_repeats(elements, texts)
+    else:
+        hrefs = [e.attr("href") or "" for e in elements]
     links = Links(HYPERLINK, hrefs, texts, *tree.positions(elements))
     if not ignored:
         return [links]
@@ -135,12 +136,15 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
     ]
 
 
-def _share_repeats(hrefs: list[str], texts: list[str]) -> None:
-    """Holds a huge page to the limit on different links, and keeps one copy of each."""
+def _share_repeats(elements: Sequence[Element], texts: list[str]) -> list[str]:
+    """The hrefs of a huge page, held to the limit. Repeats, in `texts` too, come to share one string."""
     known: dict[tuple[str, str], tuple[str, str]] = {}
-    for at, link in enumerate(zip(hrefs, texts, strict=True)):
+    hrefs = [""] * len(elements)
+    for at, element in enumerate(elements):
+        link = (element.attr("href") or "", texts[at])
         hrefs[at], texts[at] = known.setdefault(link, link)
         check_link_count(len(known))
+    return hrefs
 
 
 def _text(element: Element) -> str:

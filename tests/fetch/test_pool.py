@@ -88,7 +88,7 @@ async def test_a_cancelled_request_leaves_no_connection_open(fetcher, serve, sen
     server = serve({"/": watch})
     async with trio.open_nursery() as nursery:
         nursery.start_soon(get, fetcher, server.url)
-        while not server.seen:  # noqa: ASYNC110
+        while not server.seen:
             await trio.sleep(0.02)
         nursery.cancel_scope.cancel()
     assert watch.hung_up.wait(5)

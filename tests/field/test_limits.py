@@ -5,6 +5,7 @@ import gzip
 import pytest
 import zstandard
 
+from linkdb import urls
 from linkdb.parse.model import MAX_LINKS
 from linkdb.parse.tree import MAX_ELEMENTS
 from tests.support.web import answer, page
@@ -56,3 +57,23 @@ def test_a_front_page_past_a_limit_does_not_stop_a_folder(write, crawl):
     write({"dist/index.html": "<p>" * (MAX_ELEMENTS + 1), "dist/a.html": page("gone")})
     result = crawl("dist")
     assert (result.verdicts, result.unread) == ({"/gone": "broken http-error"}, {"/": "unreadable"})
+
+
+def test_running_out_of_memory_in_one_page_does_not_garble_the_next(serve, crawl, monkeypatch):
+    resolve = urls.resolve
+
+    def short_of_memory(base, href):
+        if href == "/last?straw":
+            raise MemoryError
+        return resolve(base, href)
+
+    monkeypatch.setattr(urls, "resolve", short_of_memory)
+    routes = {
+        "/": page("/big", "/a"),
+        "/big": page("/x", "/last?straw"),
+        "/a": page("/b"),
+        "/b": page("/gone"),
+    }
+    result = crawl(serve(routes))
+    assert result.verdicts == {"/big": "ok", "/a": "ok", "/b": "ok", "/gone": "broken http-error"}
+    assert result.unread == {"/big": "unreadable"}
