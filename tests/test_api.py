@@ -234,6 +234,12 @@ def test_progress_rises_to_the_totals_and_done_comes_last(web):
     assert steps[-1][:5] == (totals.urls, 0, totals.broken, totals.pages, totals.links)
 
 
+def test_callbacks_may_be_named(web, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    web.crawl(on_progress="builtins:print", on_done="builtins:print")
+    assert re.fullmatch(r"(Progress.*\n)+<Crawl crawl.db>\n", capsys.readouterr().out)
+
+
 def test_an_exception_from_a_callback_reaches_the_caller_and_the_crawl_can_go_on(web):
     web.serve({"/a": after(3, page())})
     with pytest.raises(ZeroDivisionError):

@@ -62,7 +62,8 @@ def test_secrets_are_in_no_file_log_or_error(target, options, caplog):
 
 def test_passwords_contacts_and_tokens_on_a_page_are_not_stored():
     private = f"https://ann:{SECRET}@other.test/"
-    extra = f"""<meta name="csrf-token" content="{SECRET}"><p>{SECRET}</p><link rel=canonical href="{private}c">
+    extra = f"""<meta name="csrf-token" content="{SECRET}"><p>{SECRET}</p>
+        <link rel=canonical href="{private}c">
         <a href="mailto:{SECRET}@site.test">{SECRET}@site.test</a><img src="data:text/plain,{SECRET}">"""
     hrefs = [private, f"https://ann:{SECRET}@bad host/", f"javascript:go('{SECRET}')", "/a", "/b"]
     web = Web({"/": page(*hrefs, extra=extra), "/a": to(private + "a"), "/b": to(f"tel:{SECRET}")})

@@ -7,11 +7,22 @@ from collections import Counter
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.memory import Stored
-from tests.support.sites import SECTION, Model, RandomWeb, caps, edits, paces, sites
+from tests.support.sites import (
+    ADDRESSES,
+    SECTION,
+    Model,
+    Node,
+    RandomWeb,
+    caps,
+    edits,
+    paces,
+    sites,
+    without_clicks_on_sheets,
+)
 
 some = settings(max_examples=int(os.environ.get("LINKDB_EXAMPLES", "12")))
 
@@ -71,7 +82,9 @@ def test_a_crawl_stopped_and_resumed_equals_an_uninterrupted_one(site, limits, s
 @some
 @given(sites(cookies=False), paces(), st.sampled_from([1, 2, 10]), st.sampled_from([1, 2, 1000]))
 def test_verdicts_depths_and_first_pages_are_those_of_a_plain_walk(site, pace, max_redirects, max_depth):
+    site = without_clicks_on_sheets(site)
     model = Model(site, max_redirects, max_depth)
+    assume(not model.shares_an_overlong_chain())
     with new_folder():
         crawl(site, pace, max_redirects=max_redirects, max_depth=max_depth)
         file = Stored(origin="")
@@ -101,3 +114,14 @@ def test_a_crawl_whose_caps_are_lifted_equals_one_that_had_none(site, limits, pa
     with new_folder():
         crawl(site, pace, **limits)
         assert_same(crawl(site, pace, **lifted), crawl(site, db="whole.db", **lifted))
+
+
+@some
+@given(sites(), st.sets(st.sampled_from(ADDRESSES[:-1])), paces())
+def test_a_recheck_after_failures_have_passed_equals_a_crawl_that_met_none(site, failing, pace):
+    with new_folder():
+        crawl(site | dict.fromkeys(failing, Node("dead")), pace)
+        rechecked, whole = crawl(site, pace, recheck=True), crawl(site, db="whole.db")
+        # Depths aside: a page that was read does not move when a shorter path to it opens.
+        for query in ("select url from pages", "select * from links", "select * from hops"):
+            assert_equal(query, rechecked.rows(query), whole.rows(query))

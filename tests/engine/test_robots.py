@@ -72,6 +72,13 @@ def test_rules_at_the_end_of_five_redirects_hold_for_the_first_host():
     assert web.crawl().url(OTHER + "/a") == ("skipped", "robots")
 
 
+@pytest.mark.parametrize("options", [{"exclude": ["/logout"]}, {"header": ["Cookie: id=1"]}])
+def test_a_redirect_of_robots_txt_does_not_lead_into_what_is_excluded(options):
+    web = Web({"/robots.txt": to("/logout"), "/": page()})
+    web.crawl(**options)
+    assert web.paths() == {"/"}
+
+
 def test_a_forbidden_target_names_the_way_out():
     web = Web({"/robots.txt": NOTHING, "/": page()})
     with pytest.raises(linkdb.LinkdbError, match="--robots ignore"):

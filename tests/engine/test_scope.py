@@ -78,6 +78,18 @@ def test_a_page_in_scope_is_read_though_only_a_redirect_from_outside_leads_to_it
     assert web.crawl("/docs/").findings["/docs/gone"] == ("broken", "http-error")
 
 
+@pytest.mark.parametrize("max_depth", [1, 9])
+def test_a_redirect_from_outside_the_section_can_be_the_shortest_path(max_depth):
+    web = Web({"/docs/": page("/old", "a"), "/old": to("/docs/b"), "/docs/a": page("b"), "/docs/b": page()})
+    depths = dict(web.crawl("/docs/", max_depth=max_depth).rows("select url, depth from pages"))
+    assert depths == {"/docs/": 0, "/docs/a": 1, "/docs/b": 1}
+
+
+def test_selectors_are_recorded_only_for_pages_that_are_read():
+    web = Web({"/docs/": page("/blog#x", OTHER + "/#x"), "*": page()})
+    assert web.crawl("/docs/", exists=["a"]).rows("select page, found from assertions") == [("/docs/", 1)]
+
+
 def test_a_page_that_redirects_out_of_the_site_is_not_read_there():
     web = Web({"/": page("/away"), "/away": to(OTHER + "/"), OTHER + "/": page("/deeper")})
     assert web.crawl().pages == {"/"}
@@ -220,6 +232,13 @@ def test_a_cap_says_what_it_left_out_and_raising_it_goes_on(cap, pages, skips):
     assert not web.paths() & pages
     assert len(raised.stops) == 2
     assert raised.everything() == web.crawl(db="whole.db").everything()
+
+
+def test_a_capped_page_stays_capped_when_a_style_sheet_points_at_it_later():
+    sheet = reply(body='@import "/a";', content_type="text/css")
+    web = Web({"/": page("/a", extra="<link rel=stylesheet href=/s.css>"), "/s.css": sheet, "/a": page()})
+    assert web.crawl(max_pages=1).skips == {"/a": "max-pages"}
+    assert web.crawl(max_pages=2).pages == {"/", "/a"}
 
 
 def test_a_cap_that_is_just_met_leaves_the_crawl_complete():

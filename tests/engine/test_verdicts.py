@@ -145,6 +145,13 @@ def test_fragments_are_looked_for_as_a_browser_does(origin, side):
     assert dict(zip(FRAGMENTS, found, strict=True)) == {name: case[side] for name, case in FRAGMENTS.items()}
 
 
+@pytest.mark.parametrize("cookie", [None, "a=1"])
+def test_a_fragment_that_only_a_redirect_gives_is_looked_for(cookie):
+    routes = {f"/{name}": to(f"{OTHER}/{name}#{name}", Set_Cookie=cookie) for name in ("here", "lost")}
+    file = Web({"/": page(*routes), **routes, "*": PAGE}).crawl()
+    assert file.findings == {"/here": ("redirect", "permanent"), "/lost#lost": MISSING[1]}
+
+
 def test_a_fragment_found_late_has_its_page_fetched_again():
     web = Web({"/": page(OTHER + "/", "/a"), "/a": after(1, page(OTHER + "/#lost")), OTHER + "/": PAGE})
     assert web.crawl().findings == {OTHER + "/#lost": MISSING[1]}

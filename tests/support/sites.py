@@ -155,7 +155,7 @@ class Model:
 
     def _reads(self, tag, url, depth):
         if self.site[url].kind == "sheet":
-            return url.startswith(SITE) and tag != "img"
+            return url.startswith(SITE) and tag == "link"
         return (
             self.site[url].kind == "page"
             and tag == "a"
@@ -191,6 +191,14 @@ class Model:
             arrival = replace(arrival, verdict=verdict, reason="missing-fragment")
         return arrival.verdict, arrival.reason
 
+    def shares_an_overlong_chain(self):
+        """Chains share answers, so the end of one that is too long may be read on behalf of a shorter one."""
+        moved = [
+            link for page in self.depths for link in self.site[page].links if self.site[link[1]].location
+        ]
+        overlong = {url for _, url, _ in moved if self.follow(url).reason == "too-many-redirects"}
+        return bool(overlong) and len({url for _, url, _ in moved} - overlong) > 0
+
     def pages(self):
         return {url: depth for url, depth in self.depths.items() if self.site[url].kind == "page"}
 
@@ -204,3 +212,17 @@ class Model:
     def first_pages(self):
         last_first = sorted(self.depths, key=lambda page: (self.depths[page], page), reverse=True)
         return {url: page for page in last_first for _, url, _ in self.site[page].links}
+
+
+def without_clicks_on_sheets(site):
+    """The model has no opinion on whether a style sheet is read when only an `a` leads to it."""
+    model = Model(site)
+
+    def kept(tag, url, _):
+        final = model.follow(url).final
+        return tag != "a" or final is None or site[final].kind != "sheet"
+
+    return {
+        url: replace(node, links=tuple(link for link in node.links if kept(*link)))
+        for url, node in site.items()
+    }
