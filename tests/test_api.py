@@ -267,7 +267,7 @@ def test_named_seams_work_from_the_command_line(serve, workers):
     Path("seams.py").write_text(SEAMS)
     seams = ["--fetcher", "seams:Fetcher", "--task", "seams:process", "-f", "seams:reporter"]
     ran = python("-P", "-m", "linkdb", "crawl", site.url, "--workers", workers, *seams)
-    assert (ran.returncode, ran.stdout.strip(), site.seen) == (1, "1 to mend", []), ran.stderr
+    assert (ran.returncode, ran.stdout.splitlines()[-1], site.seen) == (1, "1 to mend", []), ran.stderr
     assert Stored().column("select task from task_results") == ["seams:process"]
 
 

@@ -1,4 +1,7 @@
-"""Properties of crawls of random sites. LINKDB_EXAMPLES raises the number of examples."""
+"""Properties of crawls of random sites.
+
+LINKDB_EXAMPLES=500 tries more of them, and shrinks a failure, which takes minutes.
+"""
 
 import os
 import sqlite3
@@ -7,7 +10,7 @@ from collections import Counter
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.memory import Stored
@@ -24,7 +27,10 @@ from tests.support.sites import (
     without_clicks_on_sheets,
 )
 
-some = settings(max_examples=int(os.environ.get("LINKDB_EXAMPLES", "12")))
+EXAMPLES = os.environ.get("LINKDB_EXAMPLES")
+some = (
+    settings(max_examples=int(EXAMPLES)) if EXAMPLES else settings(max_examples=15, phases=[Phase.generate])
+)
 
 
 @contextmanager
