@@ -90,7 +90,7 @@ def test_a_crawl_stopped_and_resumed_equals_an_uninterrupted_one(site, limits, s
 def test_verdicts_depths_and_first_pages_are_those_of_a_plain_walk(site, pace, max_redirects, max_depth):
     site = without_clicks_on_sheets(site)
     model = Model(site, max_redirects, max_depth)
-    assume(not model.shares_an_overlong_chain())
+    assume(not (model.shares_an_overlong_chain() or model.returns_from_another_site()))
     with new_folder():
         crawl(site, pace, max_redirects=max_redirects, max_depth=max_depth)
         file = Stored(origin="")

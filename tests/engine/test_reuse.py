@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import linkdb
-from tests.support.memory import OTHER, Web, reply, to
+from tests.support.memory import OTHER, Web, after, reply, to
 from tests.support.web import page
 
 DATE = "Tue, 03 Mar 2020 10:00:00 GMT"
@@ -62,6 +62,15 @@ def test_a_crawl_that_recorded_other_things_is_not_reused(web, options):
     file = web.crawl(reuse="old.db", **options)
     assert not conditional(web)
     assert file.everything() == web.crawl(db="whole.db", **options).everything()
+
+
+def test_a_page_read_anew_for_its_anchors_may_then_be_reused_for_its_links():
+    door = to("/docs/a", Set_Cookie="k=1")
+    web = Web({"/docs/": page("/old#x", "b"), "/old": door, "/docs/b": after(1, page("a"))})
+    web.serve({"/docs/a": tagged(page("/gone", extra="<p id=x>"))})
+    web.crawl("/docs/", db="old.db", exists=["p"])
+    file = web.crawl("/docs/", reuse="old.db", exists=["p"])
+    assert file.everything() == web.crawl("/docs/", db="whole.db", exists=["p"]).everything()
 
 
 def test_new_scope_rules_apply_to_links_that_are_kept(web):

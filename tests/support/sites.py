@@ -199,6 +199,11 @@ class Model:
         overlong = {url for _, url, _ in moved if self.follow(url).reason == "too-many-redirects"}
         return bool(overlong) and len({url for _, url, _ in moved} - overlong) > 0
 
+    def returns_from_another_site(self):
+        """No level waits for another site, so a page that one redirects to may be given a greater depth."""
+        moved = [url for url, node in self.site.items() if url.startswith(OTHER) and node.location]
+        return any(self.follow(url).final in self.pages() for url in moved)
+
     def pages(self):
         return {url: depth for url, depth in self.depths.items() if self.site[url].kind == "page"}
 
