@@ -63,6 +63,8 @@ REASONS = {
     "max-pages": Reason((), "the cap on pages was reached", "raise --max-pages"),
     "too-large": Reason((), "it is over the size limit", "raise --max-page-size"),
     "truncated": Reason((), "its body was cut short", "use --recheck, or raise --timeout"),
-    "unreadable": Reason((), "it could not be decoded or parsed", "use --recheck or --exclude"),
+    "unreadable": Reason(
+        (), "it could not be decoded or parsed, or has too many links", "see linkdb why URL, or use --exclude"
+    ),
     "not-html": Reason((), "this sitemap entry is not HTML", "use --accept not-html"),
 }

@@ -1,5 +1,7 @@
 """Chooses the fetcher that answers a run's requests to the web."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from linkdb.engine.job import Recipe
@@ -18,33 +20,47 @@ def web_fetcher(recipe: Recipe) -> Fetcher:
     return _UsersFetcher(recipe.fetcher)
 
 
-class _UsersFetcher:
-    """Turns the mistakes of a user's fetcher into one line each."""
+@contextmanager
+def _blamed(complaint: str) -> Iterator[None]:
+    """A mistake in a user's fetcher is one line, and no link's fault."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, FetchError) and error.reason in _FAILURES:
+            raise
+        raise LinkdbError(f"{complaint}: {seams.describe(error)}") from error
 
+
+class _UsersFetcher:
     def __init__(self, given: Any) -> None:
         self._name = given if isinstance(given, str) else seams.name_of(given)
         found: Any = seams.load(given) if isinstance(given, str) else given
-        try:
-            self._inner: Fetcher = (
-                found() if isinstance(found, type) or not hasattr(found, "fetch") else found
-            )
-        except Exception as error:
-            raise LinkdbError(f"cannot make the fetcher {self._name}: {seams.describe(error)}") from error
+        is_factory = isinstance(found, type) or not hasattr(found, "fetch")
+        with _blamed(f"cannot make the fetcher {self._name}"):
+            self._inner: Fetcher = found() if is_factory else found
 
     async def fetch(self, request: Request) -> Response:
-        try:
+        complaint = f"the fetcher {self._name} failed on {request.url}"
+        with _blamed(complaint):
             response = await self._inner.fetch(request)
-        except Exception as error:
-            if isinstance(error, FetchError) and error.reason in _FAILURES:
-                raise
-            raise LinkdbError(
-                f"the fetcher {self._name} failed on {request.url}: {seams.describe(error)}"
-            ) from error
         if not isinstance(response, Response):
-            raise LinkdbError(
-                f"the fetcher {self._name} gave {type(response).__name__}, not a linkdb.Response"
-            )
-        return response
+            raise LinkdbError(f"{complaint}: it gave {type(response).__name__}, not a linkdb.Response")
+        return _UsersResponse(response, complaint)
 
     async def aclose(self) -> None:
-        await self._inner.aclose()
+        with _blamed(f"cannot close the fetcher {self._name}"):
+            await self._inner.aclose()
+
+
+class _UsersResponse(Response):
+    def __init__(self, inner: Response, complaint: str) -> None:
+        super().__init__(inner.status, file=inner.file)
+        self.headers, self._inner, self._complaint = inner.headers, inner, complaint
+
+    async def read(self) -> bytes:
+        with _blamed(self._complaint):
+            return bytes(await self._inner.read())
+
+    async def aclose(self) -> None:
+        with _blamed(self._complaint):
+            await self._inner.aclose()

@@ -132,6 +132,7 @@ class _Process(_Worker):
                 self._heard, self._ready = trio.current_time(), True
                 for message in batch:
                     if isinstance(message, LinkdbError):
+                        process.kill()
                         raise message
                     if message:
                         self.deliver(*message)

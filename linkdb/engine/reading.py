@@ -32,12 +32,11 @@ class Reader:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._packer = Packer(keep_contacts=recipe.keep_contacts)
-        self._tasks = [
-            (task, cast(Callable[[Page], object], seams.load(task)))
-            if isinstance(task, str)
-            else (seams.name_of(task), task)
-            for task in recipe.tasks
-        ]
+        self._tasks: dict[str, Any] = {}
+        for place, task in enumerate(recipe.tasks, 1):
+            name = task if isinstance(task, str) else seams.name_of(task)
+            name = f"{name}#{place}" if name in self._tasks else name  # as with two lambdas
+            self._tasks[name] = seams.load(task) if isinstance(task, str) else task
 
     def sheet(self, url: str, body: bytes, charset: str | None) -> Content:
         return Content("sheet", len(body), links=self._packer.pack(url, read_sheet(body, charset)))
@@ -70,6 +69,7 @@ class Reader:
             self._results(Page(url, tree.document, body, parsed.title, dict(meta))) if self._tasks else ()
         )
         found = list(zip(recipe.selectors, parsed.found, strict=True))
+        del tree  # a huge page's tree and its packed links need not be in memory together
         links = self._packer.pack(base, parsed)
         return Content(
             "page", len(body), parsed.anchors, parsed.shell, parsed.title, meta, found, results, links
@@ -77,7 +77,7 @@ class Reader:
 
     def _results(self, page: Page) -> Sequence[tuple[str, str]]:
         results = []
-        for name, task in self._tasks:
+        for name, task in self._tasks.items():
             try:
                 results.append((name, json.dumps(task(page), allow_nan=False)))
             except Exception as error:

@@ -11,6 +11,7 @@ from linkdb.engine.job import TYPE
 from linkdb.engine.recorder import Recorder
 from linkdb.engine.scope import Scope, is_sign_in, section_of
 from linkdb.errors import LinkdbError
+from linkdb.parse.model import Unreadable
 from linkdb.reasons import REASONS
 from linkdb.settings.options import Settings
 from linkdb.store.codes import AS_START, PAGE, STATUS, TARGET
@@ -49,9 +50,11 @@ def base_url_of(folder: str, settings: Settings) -> str:
     from linkdb.parse.html import read_page
     from linkdb.parse.tree import build_tree
 
-    canonical = urls.normalise(
-        dict(read_page(build_tree(front.read_bytes(), None)).meta).get("canonical", "")
-    )
+    try:
+        meta = dict(read_page(build_tree(front.read_bytes(), None)).meta)
+    except Unreadable:
+        return DEFAULT_BASE_URL
+    canonical = urls.normalise(meta.get("canonical", ""))
     if not canonical or not canonical.startswith(urls.WEB):
         return DEFAULT_BASE_URL
     # With clean URLs a front page calls itself /docs or /docs/index.
