@@ -69,4 +69,6 @@ def test_a_library_is_behind_one_module(library, module):
 
 def test_the_engine_knows_no_sqlite_and_the_parsers_no_io():
     assert not [file for file in importers("sqlite3") if file.startswith(("engine/", "fetch/", "parse/"))]
-    assert not [file for io in ("trio", "socket", "os") for file in importers(io) if file.startswith("parse/")]
+    assert not [
+        file for io in ("trio", "socket", "os") for file in importers(io) if file.startswith("parse/")
+    ]

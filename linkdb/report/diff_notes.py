@@ -64,6 +64,6 @@ def _gaps(db: sqlite3.Connection, name: str) -> list[str]:
         *skips,
         (unverified, "unverified"),
         (fragments, "unchecked (--no-fragments)"),
-        (shells, "empty without --render"),
+        (shells, "empty but for scripts"),
     ]
     return ["it has not finished"] * (not finished) + [f"{count:,} {what}" for count, what in counts if count]

@@ -76,7 +76,7 @@ class Crawl:
     def notes(self) -> list[str]:
         """What was left out, with its count and the option that would change it."""
         with reader.translated(self.path):
-            notes = [*self.facts.notes, *left_out(self.db, self._figures)]
+            notes = [*self.facts.notes, *left_out(self.db, self._figures, rendered=self.settings.render)]
         if self.settings.baseline and not self._selection.has_baseline:
             notes.append(f"the baseline {self.settings.baseline} is not here; name it with --baseline")
         if known := self._counts.known:

@@ -108,7 +108,7 @@ def _as_hop(db: sqlite3.Connection, url: str) -> str:
 def _reading(db: sqlite3.Connection, url: str, file: str | None) -> Iterator[Line]:
     if page := _first(db, "select * from pages where url = :url or file = :file", url=url, file=file):
         title = f', titled "{page["title"]}"' if page["title"] else ""
-        shell = "; it is empty until its scripts run: use --render" if page["needs_scripts"] else ""
+        shell = "; it had scripts and no content (see --render)" if page["needs_scripts"] else ""
         yield Line("read", page["url"], None, f"read for links{title}{shell}")
     elif skip := _first(db, "select * from skips where url = :url and stage = 'read'", url=url):
         yield Line("read", url, None, _explained("not read for links", skip["reason"], skip["detail"]))

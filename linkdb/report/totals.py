@@ -51,7 +51,7 @@ def read_figures(db: sqlite3.Connection) -> dict[str, Any]:
     return figures
 
 
-def left_out(db: sqlite3.Connection, figures: Mapping[str, Any]) -> Iterator[str]:
+def left_out(db: sqlite3.Connection, figures: Mapping[str, Any], *, rendered: bool) -> Iterator[str]:
     """One note for each kind of thing that was not checked, with its count and the option to use."""
     if not figures["finished"]:
         yield "the crawl has not finished; run crawl again on the same file to go on"
@@ -66,7 +66,8 @@ def left_out(db: sqlite3.Connection, figures: Mapping[str, Any]) -> Iterator[str
     if number := figures["unchecked_fragments"]:
         yield f"{counted(number, 'link')} with a #fragment that was not looked for; use --fragments"
     if number := figures["need_scripts"]:
-        yield f"{counted(number, 'page')} with scripts and no content, which may hide links; use --render"
+        advice = "-v lists what the browser could not load" if rendered else "use --render"
+        yield f"{counted(number, 'page')} with scripts and no content, which may hide links; {advice}"
     if number := figures["untyped"]:
         yield f"{counted(number, 'page')} read as HTML without being served as HTML; fix the Content-Type"
 
