@@ -9,19 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkdb.engine.progress import Progress
+from linkdb.errors import LinkdbError
+from linkdb.settings import seams
 from linkdb.settings.options import Settings, make_settings
 
 if TYPE_CHECKING:
     from linkdb.report.results import Crawl
 
 Target = str | os.PathLike[str]
+OnProgress = Callable[[Progress], object]
+OnDone = Callable[["Crawl"], object]
 T = TypeVar("T")
 
 
 def crawl(
     *targets: Target,
-    on_progress: Callable[[Progress], object] | None = None,
-    on_done: "Callable[[Crawl], object] | None" = None,
+    on_progress: OnProgress | str | None = None,
+    on_done: OnDone | str | None = None,
     **options: Any,
 ) -> "Crawl":
     """Crawl URLs or a folder, or go on with the unfinished crawl in `db`.
@@ -31,20 +35,21 @@ def crawl(
     """
     from linkdb.engine.run import run
 
-    settings = _settings(targets, options)
-    return _finish(_block_on(lambda signals: run(settings, on_progress, signals=signals)), on_done)
+    settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
+    return _finish(_block_on(lambda signals: run(settings, tell, signals=signals)), done)
 
 
 async def acrawl(
     *targets: Target,
-    on_progress: Callable[[Progress], object] | None = None,
-    on_done: "Callable[[Crawl], object] | None" = None,
+    on_progress: OnProgress | str | None = None,
+    on_done: OnDone | str | None = None,
     **options: Any,
 ) -> "Crawl":
     """`crawl`, for trio. Cancelling it stops the crawl in order, so that it can be resumed."""
     from linkdb.engine.run import run
 
-    return _finish(await run(_settings(targets, options), on_progress, signals=False), on_done)
+    settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
+    return _finish(await run(settings, tell, signals=False), done)
 
 
 def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
@@ -64,7 +69,14 @@ def _settings(targets: Sequence[Target], options: dict[str, Any]) -> Settings:
     return make_settings({**options, "targets": list(targets)} if targets else options)
 
 
-def _finish(settings: Settings, on_done: "Callable[[Crawl], object] | None") -> "Crawl":
+def _callback(given: object) -> Callable[[Any], object] | None:
+    found = seams.load(given) if isinstance(given, str) else given
+    if found is None or callable(found):
+        return found
+    raise LinkdbError(f"on_progress and on_done take a function or module:attribute, not {given!r}")
+
+
+def _finish(settings: Settings, on_done: OnDone | None) -> "Crawl":
     from linkdb.report.results import Crawl
 
     result = Crawl(Path(settings.db), settings)

@@ -20,7 +20,9 @@ def examples(text):
     """The linkdb commands in a page's shell blocks, less those that need a browser or never end."""
     for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
         for line in block.replace("\\\n", " ").splitlines():
-            if line.startswith("linkdb ") and not re.search(r"--render|serve(?!.*--write)|-completion", line):
+            if line.startswith("linkdb ") and not re.search(
+                r"\[OPTIONS|--render|serve(?!.*--write)|-completion", line
+            ):
                 yield line
 
 

@@ -10,7 +10,7 @@ import trio
 from linkdb import urls
 from linkdb.engine import retry
 from linkdb.engine.access import Access, Headers
-from linkdb.engine.hosts import Host, Hosts
+from linkdb.engine.hosts import MOST_REFUSALS, Host, Hosts
 from linkdb.engine.job import TYPE, Job, Turn, Visit
 from linkdb.engine.pool import Pool
 from linkdb.engine.scope import Scope
@@ -20,9 +20,6 @@ from linkdb.store.codes import PAGE
 from linkdb.store.records import Answer
 
 log = logging.getLogger("linkdb")
-
-MOST_REFUSALS = 10
-"""After another site has said to slow down this many times in a row, it is left alone."""
 
 
 class Watch(Protocol):
@@ -66,6 +63,8 @@ class Asker:
             request = self._access.request(url, method, extra, page=bool(read & PAGE))
             visit = await self.once(host, Job(request, read, limit), tries, watch)
             answer = visit.answer
+            if host.is_left_alone and answer.status is None:
+                return visit
             if method == "HEAD" and answer.fault != "rate-limited" and retry.needs_confirming(answer):
                 method, tries = "GET", tries + (answer.fault == "timeout")
             elif watch and await watch.voids(host, answer):
@@ -87,9 +86,9 @@ class Asker:
         while visit is None:
             if watch:
                 await watch.clear(host)
-            if host.outside and host.refusals >= MOST_REFUSALS:
-                detail = f"not asked, after {MOST_REFUSALS} refusals in a row from its host"
-                return Visit(Answer(fault="rate-limited", detail=detail, at=int(time.time())))
+            if host.is_left_alone:
+                detail = f"not asked, after {MOST_REFUSALS} such answers in a row from its host"
+                return Visit(Answer(fault=host.refusal, detail=detail, at=int(time.time())))
             turn = await host.enter()
             visit = await self.pool.run(job, turn, spread=not host.outside)
             host.leave(visit.answer.ms if visit and not visit.pushes_back else None)
@@ -97,7 +96,7 @@ class Asker:
         self.requests[urls.origin(job.request.url)] += answer.fault != "private-address"
         log.debug("%s %s %s", job.request.method, job.request.url, answer.status or answer.fault)
         if not visit.pushes_back:
-            host.refusals = 0
+            host.refusals, host.refusal = (host.refusals + 1) * (answer.fault == "timeout"), "timeout"
             return visit
         if turn.epoch == host.epoch:
             self.recall(host)
@@ -114,7 +113,7 @@ class Asker:
         wait = retry.retry_after(visit.retry_after, time.time()) if retry.is_transient(answer) else None
         if wait is None and answer.status != 429:
             return visit._replace(retry_after=None)
-        host.refusals += 1
+        host.refusals, host.refusal = host.refusals + 1, "rate-limited"
         if wait is not None and wait > retry.LONGEST_RETRY_AFTER:
             detail = f"Retry-After asks for {wait:,.0f} s"
             return Visit(answer._replace(fault="rate-limited", detail=detail))

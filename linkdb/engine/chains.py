@@ -13,7 +13,7 @@ from linkdb.engine.reuse import Reuse
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
 from linkdb.settings.options import Settings
-from linkdb.store.codes import LINKS
+from linkdb.store.codes import ANCHORS, LINKS
 from linkdb.store.records import Answer
 
 
@@ -55,7 +55,7 @@ class Chains:
         Record the result before the next checkpoint: that is what keeps a page from being read twice.
         """
         hops = [Hop(url, await self._step(url, reading(url), (), limit))]
-        jar, private = None, False
+        jar, private, anchors = None, False, 0
         asked: set[tuple[str, Headers]] = {(url, ())}
         while target := hops[-1].visit.answer.leads_to:
             last, visit, _ = hops[-1]
@@ -71,8 +71,14 @@ class Chains:
                 hops[-1] = hops[-1]._replace(visit=Visit(visit.answer._replace(fault=fault)))
                 break
             asked.add((url, cookie))
+            if visit.answer.fragment and self._settings.fragments:
+                anchors = ANCHORS
             skip = refusal(url)
-            visit = Visit(Answer(fault=skip)) if skip else await self._step(url, reading(url), cookie, limit)
+            visit = (
+                Visit(Answer(fault=skip))
+                if skip
+                else await self._step(url, reading(url) | anchors, cookie, limit)
+            )
             hops.append(Hop(url, visit, private))
         return hops
 

@@ -153,8 +153,8 @@ class Coordinator:
                 read |= SHEET | (TYPE if entry.cap else PAGE)
             return read
 
-        if entry.leads_to:
-            self._recorder.pass_on(entry, entry.leads_to)
+        if entry.location:
+            self._recorder.pass_on(entry, entry.location)
         elif twin := scope.twin(entry.url):
             self._recorder.twin(entry, twin)
         else:

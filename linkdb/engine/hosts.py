@@ -7,6 +7,8 @@ import trio
 from linkdb.engine.job import Turn
 
 MOST_OUTSIDE_REQUESTS = 100
+MOST_REFUSALS = 20
+"""After another site has timed out or said to slow down this many times in a row, it is left alone."""
 
 _MOST_IDLE_HOSTS = 4000
 _AHEAD_MS, _MOST_AHEAD = 80, 384
@@ -25,11 +27,15 @@ class Host:
         self.epoch = 0
         self.troubled = False
         """Whether any of its requests had to wait for another try."""
-        self.refusals = 0
-        """Times in a row that it has said to slow down."""
+        self.refusals, self.refusal = 0, ""
+        """How many there have been in a row, and the reason of the last."""
         self.active = 0
         self._typical_ms = 0.0
         self._parked = trio.lowlevel.ParkingLot()
+
+    @property
+    def is_left_alone(self) -> bool:
+        return self.refusals >= MOST_REFUSALS and self.outside is not None
 
     async def enter(self) -> Turn:
         while self.active >= self.window:

@@ -85,6 +85,13 @@ class Packer:
         """Addresses whose links keep neither fragment nor text."""
 
     def pack(self, base: str, parsed: Parsed) -> Packed:
+        try:
+            return self._pack(base, parsed)
+        except MemoryError:
+            self._forget()  # it has given out numbers that will never be sent
+            raise
+
+    def _pack(self, base: str, parsed: Parsed) -> Packed:
         if self._weight + len(self._refs) * _REF_BYTES > _CACHE_BYTES:
             self._forget()
         self._base, self._encoding = base, parsed.encoding

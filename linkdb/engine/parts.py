@@ -70,7 +70,7 @@ async def assembled(
             asker, robots = await with_browser(settings, scope, access, pool, writer, nursery)
         else:
             asker = Asker(settings, scope, access, pool)
-            robots = Robots(settings, access, asker, writer)
+            robots = Robots(settings, scope, access, asker, writer)
         chains = Chains(settings, scope, asker, robots, documents.has_links_of)
         yield Parts(
             settings,

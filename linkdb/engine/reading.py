@@ -1,9 +1,9 @@
 """Turns a body into what the store keeps of it, running the user's tasks on the way."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from linkdb import urls
 from linkdb.engine.job import Recipe

@@ -6,7 +6,7 @@ from linkdb.engine.chains import Hop
 from linkdb.engine.scope import Scope
 from linkdb.settings.options import Settings
 from linkdb.store.admission import admit
-from linkdb.store.codes import ANCHORS, AS_START, EVERYTHING, PAGE, PRIVATE_HOPS, STATUS, TARGET
+from linkdb.store.codes import ANCHORS, AS_START, EVERYTHING, PAGE, PRIVATE_HOPS, SHEET, STATUS, TARGET
 from linkdb.store.documents import Documents
 from linkdb.store.earlier import Earlier
 from linkdb.store.frontier import Entry, Frontier
@@ -27,6 +27,7 @@ class Recorder:
         self.earlier: Earlier | None = None
         self._linked: dict[str, int] = {}
         """URLs that were linked lately: the id, shifted, and the needs that are already raised."""
+        self._wanted = ~0 if settings.fragments else ~ANCHORS
         self.done = self.failed = 0
 
     def start(self, url: str, kind: int, need: int = STATUS | PAGE | AS_START) -> int:
@@ -60,7 +61,8 @@ class Recorder:
             number, url = following, frontier.want(self._scope.place(hop.url), 0, 0, None)
         answer = hops[-1].visit.answer
         if target := answer.leads_to:
-            following = self.pass_on(entry, self._scope.remap(target), asked=asked)
+            location = self._scope.remap(target) + (f"#{answer.fragment}" if answer.fragment else "")
+            following = self.pass_on(entry, location, asked=asked)
             frontier.save_answer(number, url, following, answer)
             return following
         frontier.save_answer(number, url, None, answer)
@@ -72,14 +74,16 @@ class Recorder:
         answer, content, kept = hop.visit.answer, hop.visit.content, hop.visit.kept
         read = kept[1] if kept else content is not None and content.kind != "anchors"
         met, capped = EVERYTHING, False
+        in_scope = not read and entry.need & PAGE and self._scope.reads(hop.url, as_start=bool(entry.need & AS_START))
+        by_head = not (in_scope or entry.need & (ANCHORS | SHEET))
         if not answer.succeeded:
             self.failed += answer.at > 0 and answer.fault != "private-address"
-        elif not read and (answer.is_html or answer.content_type == "text/css" or entry.need == STATUS):
+        elif not read and (answer.is_html or answer.content_type == "text/css" or by_head):
             # There may be more to read here, should more come to be needed.
             met = entry.need | (ANCHORS if answer.unread else 0)
-            capped = answer.is_html and self._scope.reads(hop.url, as_start=bool(entry.need & AS_START))
+            capped = bool(answer.is_html and in_scope)
         frontier.settle(entry, met, capped=capped)
-        if capped and entry.in_round and entry.cap and url != entry.id:
+        if capped and entry.cap and url != entry.id:
             frontier.set_cap(url, entry.cap)
         if content:
             self.documents.place_addresses(self._link_as_written)
@@ -91,11 +95,13 @@ class Recorder:
     def twin(self, entry: Entry, twin: str) -> None:
         self.frontier.save_answer(entry.id, entry.id, self.pass_on(entry, twin, step=0), Answer())
 
-    def pass_on(self, entry: Entry, url: str, *, asked: bool = False, step: int = 1) -> int:
-        """Settle an entry whose answer points at `url`, and give the id of that."""
+    def pass_on(self, entry: Entry, location: str, *, asked: bool = False, step: int = 1) -> int:
+        """Settle an entry whose answer points at `location`, and give the id of that URL."""
         hops = self.frontier.settle(entry, entry.need, capped=False) + step
         self.done += 1
-        need = entry.need if hops <= self._settings.max_redirects else 0
+        url, _, fragment = location.partition("#")
+        need = entry.need | (ANCHORS if fragment else 0)
+        need &= self._wanted if hops <= self._settings.max_redirects else 0
         place = self._scope.place(url, as_start=bool(need & AS_START))
         place = place._replace(counted=False, refusal=None if asked else place.refusal)
         return self.frontier.want(place, need, self.frontier.depth, hops)
@@ -117,7 +123,7 @@ class Recorder:
         known = self._linked.get(url, 0)
         if known and not need & ~known:
             return known >> _NEED_BITS
-        number = self.frontier.want(self._scope.place(url), need, self.frontier.depth + 1)
+        number = self.frontier.want(self._scope.place(url), need & self._wanted, self.frontier.depth + 1)
         if len(self._linked) >= _REMEMBERED_URLS:
             self._linked.clear()
         self._linked[url] = known | number << _NEED_BITS | need

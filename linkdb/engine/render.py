@@ -40,7 +40,7 @@ async def with_browser(
     )
     await nursery.start(browser.keep_alive)
     asker = _RenderingAsker(settings, scope, access, pool, browser, writer.note)
-    robots = Robots(settings, access, asker, writer)
+    robots = Robots(settings, scope, access, asker, writer)
     asker.loads = Loads(settings, scope, asker, robots, nursery)
     return asker, robots
 

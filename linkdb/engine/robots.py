@@ -11,6 +11,7 @@ from linkdb.engine.access import Access
 from linkdb.engine.asker import Asker
 from linkdb.engine.cookies import cookie_header, with_cookies
 from linkdb.engine.job import BYTES, Visit
+from linkdb.engine.scope import Scope
 from linkdb.parse.robots import MAX_SIZE, Rules
 from linkdb.settings.options import Settings
 from linkdb.store.records import Answer
@@ -32,8 +33,11 @@ class _Policy:
 
 
 class Robots:
-    def __init__(self, settings: Settings, access: Access, asker: Asker, writer: Writer) -> None:
+    def __init__(
+        self, settings: Settings, scope: Scope, access: Access, asker: Asker, writer: Writer
+    ) -> None:
         self._settings = settings
+        self._scope = scope
         self._access = access
         self._asker = asker
         self._writer = writer
@@ -103,7 +107,8 @@ class Robots:
             visit = await self._asker.ask(url, BYTES, cookie_header(jar, url), MAX_SIZE + 1)
             jar = with_cookies(jar, url, visit) if self._settings.cookies else None
             target = visit.answer.leads_to
-            if hops == _MOST_REDIRECTS or not target or not target.startswith(urls.WEB):
+            followed = target and target.startswith(urls.WEB) and not self._scope.excludes(target)
+            if hops == _MOST_REDIRECTS or not target or not followed:
                 return self._row(origin, visit, redirected=hops > 0)
             url, hops = target, hops + 1
 

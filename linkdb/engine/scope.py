@@ -130,12 +130,14 @@ class Scope:
     def place(self, url: str, *, listed: bool = False, as_start: bool = False) -> Place:
         """A `listed` URL comes from a sitemap or a folder, so it is no trap."""
         if urls.normalise(url) is None:  # the fault is in the page that holds it
-            return Place(url, "", True, False, LINKS, "invalid-url", False)
+            return Place(url, "", True, False, False, LINKS, "invalid-url", False)
         internal = self.is_internal(url)
         refusal = self._refusal(url, internal, listed)
-        barred = 0 if self.reads(url, as_start=as_start) else PAGE if internal else LINKS
+        in_scope = self.reads(url, as_start=as_start)
+        # Any other URL of the site may redirect into the scope, and so be the shortest path to a page.
+        barred = LINKS if not internal else PAGE if self.folder is not None and not in_scope else 0
         counted = not refusal and (self._settings.max_links is not None or self.series(url) is not None)
-        return Place(url, urls.site(url), internal, is_sign_in(url), barred, refusal, counted)
+        return Place(url, urls.site(url), internal, is_sign_in(url), in_scope, barred, refusal, counted)
 
     def _refusal(self, url: str, internal: bool, listed: bool) -> str | None:
         if url.partition(":")[0] not in self._settings.scheme:

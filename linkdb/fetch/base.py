@@ -1,6 +1,6 @@
 """The fetcher seam: one request in, one response out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 
@@ -24,7 +24,7 @@ class Response:
     def __init__(
         self,
         status: int,
-        headers: Iterable[tuple[str, str]] = (),
+        headers: Mapping[str, str] | Iterable[tuple[str, str]] = (),
         body: bytes = b"",
         *,
         file: str | None = None,
@@ -32,7 +32,7 @@ class Response:
         self.status = status
         self.headers: dict[str, list[str]] = {}
         """The values of each field, by its name in lower case."""
-        for name, value in headers:
+        for name, value in headers.items() if isinstance(headers, Mapping) else headers:
             self.headers.setdefault(name.lower(), []).append(value)
         self.file = file
         """The file on disk that answered, if one did."""

@@ -168,7 +168,7 @@ class Documents:
             self._occurrences.add_columns(len(links.uses), number, links.uses, links.lines, links.columns)
         self._anchors.add_columns(len(content.anchors), number, content.anchors)
         self._meta.add([field for pair in content.meta for field in (number, *pair)])
-        if content.found:
+        if content.found and content.kind == "page":
             self.save_assertions(number, content.found)
         if content.results:
             rows = [(number, *result) for result in content.results]

@@ -30,10 +30,10 @@ ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
 """SQL for the URL whose turn led to the answer `a`."""
 
 _QUEUED = f"queue > {WAITING}"
-_STATE = "start, hops, need, barred, have, depth, queue"
+_STATE = "in_scope, start, hops, need, barred, have, depth, queue"
 _FIND = f"select id, {_STATE} from _url where url = ?"
-_ADD = f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-_RAISE = f"update _url set ({_STATE}) = (?, ?, ?, ?, ?, ?, ?) where id = ?"
+_ADD = f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_RAISE = f"update _url set ({_STATE}) = (?, ?, ?, ?, ?, ?, ?, ?) where id = ?"
 _HOLD = f"""
     insert into _candidate (url, need, depth, admitted) values (?1, ?2, ?3, ?4)
     on conflict do update set need = need | ?2, depth = iif(?2 & ~need & {LINKS}, ?3, depth)
@@ -47,7 +47,8 @@ _LIST = f"""
     order by queue, url limit ?
 """
 _ENTRY = """
-    select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id, (select url from _url where id = a.next)
+    select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id,
+        (select url || coalesce('#' || a.fragment, '') from _url where id = a.next)
     from _url u left join _answer a on a.id = u.id
     where u.id = ?
 """
@@ -66,7 +67,7 @@ _WANT_LANDINGS = f"""
         cross join _url f on f.id = a.url
         cross join _url asker on asker.id = {ASKER}
         where c.ending = 'arrived' and u.need & {PAGE} and a.is_html and a.status between 200 and 299
-            and not f.barred & {PAGE} and f.cap is null and (asker.barred & {PAGE} or not asker.need & {PAGE})
+            and f.in_scope and f.cap is null and (asker.barred & {PAGE} or not asker.need & {PAGE})
             and not exists (select 1 from _document where url = f.id and kind = 'page')
             and not exists (select 1 from _candidate where url = f.id and refusal is not null)
         group by asker.id
@@ -85,11 +86,12 @@ class Entry(NamedTuple):
     in_round: bool
     cap: str | None
     answered: bool
-    leads_to: str | None
+    location: str | None
     """Where its own answer, if it has one already, redirects to for everyone."""
 
 
 class _State(NamedTuple):
+    in_scope: bool
     start: int
     hops: int | None
     need: int
@@ -107,7 +109,7 @@ def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, 
     barred, have, level = old.barred, old.have, old.depth
     if place.refusal and need and not old.need:
         have = EVERYTHING
-    elif need & PAGE & barred & ~place.barred and not place.refusal:  # it turns out to be a start page
+    elif place.in_scope and not old.in_scope and not place.refusal:  # it turns out to be a start page
         barred, have, level = barred & ~PAGE, have & ~PAGE, None
     if need & LINKS:
         if level is None or need & ~old.need & PAGE:
@@ -118,7 +120,7 @@ def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, 
     if hops is None or (old.hops is not None and old.hops < hops):
         hops = old.hops
     queue = IN_ROUND if old.queue == IN_ROUND else _queue_for(need & ~have)
-    return _State(old.start | start, hops, need, barred, have, level, queue)
+    return _State(old.in_scope or place.in_scope, old.start | start, hops, need, barred, have, level, queue)
 
 
 class Frontier:
@@ -141,7 +143,7 @@ class Frontier:
         """Raise what is needed of a URL, and give its id. `hops` is 0 for a link or a start page."""
         db = self._writer.db
         row = db.execute(_FIND, (place.url,)).fetchone()
-        old = _State._make(row[1:]) if row else _State(0, None, 0, place.barred, place.barred, None, IDLE)
+        old = _State._make(row[1:] if row else (place.in_scope, 0, None, 0, place.barred, place.barred, None, IDLE))
         held = need if place.counted and hops == 0 else 0
         new = _raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
         number = int(row[0] if row else db.execute(_ADD, place[:4] + new).lastrowid or 0)
@@ -167,7 +169,7 @@ class Frontier:
             self.woken.add(lane)
 
     def want_landings(self) -> bool:
-        """Queue the pages in scope that only a redirect from outside it leads to. Whether there were any.
+        """Queue the pages in scope that only a redirect through another site leads to. Whether there were any.
 
         Such a redirect is met at no fixed time, so this is for when all else is done.
         """
@@ -185,7 +187,7 @@ class Frontier:
         values = {"depth": depth, "most": -1 if cap or most is None else most, "cap": cap}
         self.woken.update(db.execute(f"select distinct site, internal from ({_NEXT_ROUND})", values))
         self.in_round += db.execute(
-            f"update _url set queue = {IN_ROUND}, due = need, cap = iif(need & ~have & {PAGE}, :cap, null)"
+            f"update _url set queue = {IN_ROUND}, due = need, cap = iif(need & ~have & {PAGE}, :cap, cap)"
             f" where id in (select id from ({_NEXT_ROUND}))",
             values,
         ).rowcount
@@ -200,11 +202,11 @@ class Frontier:
     def entry(self, number: int) -> Entry | None:
         """None if it has left the queue since it was listed."""
         row = self._writer.db.execute(_ENTRY, (number,)).fetchone()
-        url, need, have, due, queue, cap, answered, leads_to = row
+        url, need, have, due, queue, cap, answered, location = row
         if queue < IN_ROUND:
             return None
         need = (need & ~(LINKS | AS_START) | due & (LINKS | AS_START)) & ~have | STATUS
-        return Entry(number, url, need, queue == IN_ROUND, cap, answered is not None, leads_to)
+        return Entry(number, url, need, queue == IN_ROUND, cap, answered is not None, location)
 
     def settle(self, entry: Entry, met: int, *, capped: bool) -> int:
         """Take an entry off its queue, unless more is needed by now. Gives its `hops`."""
@@ -220,7 +222,7 @@ class Frontier:
         new = _queue_for(need & ~have)
         db.execute(
             "update _url set have = ?, queue = ?, due = 0, cap = ? where id = ?",
-            (have, new, cap if capped or not entry.in_round else None, entry.id),
+            (have, new, cap if capped or not entry.need & PAGE else None, entry.id),
         )
         self.in_round -= entry.in_round
         self._requeued((site, internal), old and WAITING, new)

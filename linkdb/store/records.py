@@ -41,8 +41,10 @@ class Place(NamedTuple):
     site: str
     internal: bool
     sign_in: bool
+    in_scope: bool
+    """Whether a page here is read for its links."""
     barred: int
-    """The needs that are not to be met here."""
+    """The needs that are never queued here."""
     refusal: str | None
     """Why it is never requested."""
     counted: bool

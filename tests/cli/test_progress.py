@@ -1,8 +1,7 @@
 import io
 
-from linkdb.engine.progress import Progress
-
 from linkdb.cli.progress import display
+from linkdb.engine.progress import Progress
 
 
 def play(seconds, waiting=None):

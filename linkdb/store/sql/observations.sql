@@ -43,10 +43,11 @@ create table _url (
     site text not null,
     internal integer not null,
     sign_in integer not null,
+    in_scope integer not null, -- whether a page here is read for its links
     start integer not null,
     hops integer,         -- the fewest redirects that lead here from a link
     need integer not null default 0,
-    barred integer not null, -- needs that the scope rules out; they count as had
+    barred integer not null, -- needs that are never queued here; they count as had
     have integer not null,
     due integer not null default 0, -- what it was needed for when its round opened
     depth integer,
