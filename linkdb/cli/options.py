@@ -8,7 +8,9 @@ Such a command also takes `--config`, `-p`, `-q`, `-v` and `--no-progress`.
 """
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -69,7 +71,9 @@ def run_crawl(options: Options) -> "Crawl":
 
     keywords = options.for_crawl()
     try:
-        with display(shown=options.messages.progress and not options.messages.quiet) as on_progress:
+        shown = options.messages.progress and not options.messages.quiet
+        # What a task prints must not end up in the report.
+        with display(shown=shown) as on_progress, redirect_stdout(sys.stderr):
             return linkdb.crawl(*keywords.pop("targets", ()), on_progress=on_progress, **keywords)
     except KeyboardInterrupt:
         without = ", without --restart," if keywords.get("restart") else ""

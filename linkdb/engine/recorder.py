@@ -74,7 +74,11 @@ class Recorder:
         answer, content, kept = hop.visit.answer, hop.visit.content, hop.visit.kept
         read = kept[1] if kept else content is not None and content.kind != "anchors"
         met, capped = EVERYTHING, False
-        in_scope = not read and entry.need & PAGE and self._scope.reads(hop.url, as_start=bool(entry.need & AS_START))
+        in_scope = (
+            not read
+            and entry.need & PAGE
+            and self._scope.reads(hop.url, as_start=bool(entry.need & AS_START))
+        )
         by_head = not (in_scope or entry.need & (ANCHORS | SHEET))
         if not answer.succeeded:
             self.failed += answer.at > 0 and answer.fault != "private-address"

@@ -50,10 +50,6 @@ async def _sole_writer(db: str) -> AsyncIterator[Path]:
         raise LinkdbError(f"cannot use {error.filename or path}: {error.strerror}") from error
 
 
-def _scope_for(settings: Settings, access: Access) -> Scope:
-    return Scope(settings, signed_in=bool(access.credentialed()))
-
-
 async def run(
     settings: Settings, on_progress: Callable[[Progress], object] | None, *, signals: bool
 ) -> Settings:
@@ -77,7 +73,7 @@ async def record_selectors(settings: Settings, selectors: Sequence[str]) -> None
         require_credentials(old, settings, path)
         with closing(Writer(path, fresh=False)) as writer:
             access = Access(settings)
-            scope = _scope_for(settings, access)
+            scope = Scope(settings, access.credentialed())
             scope.restore(writer.scope())
             async with assembled(settings, writer, scope, access, selectors) as parts:
                 await reread.record_selectors(parts, selectors)
@@ -138,7 +134,7 @@ class _Run:
     async def _crawl(self) -> None:
         settings, writer, fresh = self._settings, self._writer, self._plan.fresh
         access = Access(settings)
-        scope = _scope_for(settings, access)
+        scope = Scope(settings, access.credentialed())
         if not fresh:
             scope.restore(writer.scope())
         elif settings.targets and is_folder(folder := settings.targets[0]):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from linkdb import urls
@@ -40,9 +41,9 @@ def remapped(url: str, settings: Settings) -> str:
 
 
 class Scope:
-    def __init__(self, settings: Settings, *, signed_in: bool) -> None:
+    def __init__(self, settings: Settings, credentialed: Iterable[str] = ()) -> None:
         self._settings = settings
-        self._signed_in = signed_in
+        self._credentialed = {urls.site(place) or place for place in credentialed}
         self._excluded, self._allowed = matcher(settings.exclude), matcher(settings.allow)
         self._included = matcher(settings.include) if settings.include else None
         self.targets: list[str] = []
@@ -124,7 +125,8 @@ class Scope:
         return path if mark and not self.is_local(url) else None
 
     def excludes(self, url: str) -> bool:
-        signs_out = self._signed_in and _SIGN_OUT.search(url, len(urls.origin(url))) and self.is_internal(url)
+        signed_in = self._credentialed and urls.site(url) in self._credentialed
+        signs_out = signed_in and _SIGN_OUT.search(url, len(urls.origin(url)))
         return bool(signs_out or self._excluded(url)) and not self._allowed(url)
 
     def place(self, url: str, *, listed: bool = False, as_start: bool = False) -> Place:

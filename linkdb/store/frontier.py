@@ -32,7 +32,9 @@ ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
 _QUEUED = f"queue > {WAITING}"
 _STATE = "in_scope, start, hops, need, barred, have, depth, queue"
 _FIND = f"select id, {_STATE} from _url where url = ?"
-_ADD = f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_ADD = (
+    f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+)
 _RAISE = f"update _url set ({_STATE}) = (?, ?, ?, ?, ?, ?, ?, ?) where id = ?"
 _HOLD = f"""
     insert into _candidate (url, need, depth, admitted) values (?1, ?2, ?3, ?4)
@@ -143,7 +145,9 @@ class Frontier:
         """Raise what is needed of a URL, and give its id. `hops` is 0 for a link or a start page."""
         db = self._writer.db
         row = db.execute(_FIND, (place.url,)).fetchone()
-        old = _State._make(row[1:] if row else (place.in_scope, 0, None, 0, place.barred, place.barred, None, IDLE))
+        old = _State._make(
+            row[1:] if row else (place.in_scope, 0, None, 0, place.barred, place.barred, None, IDLE)
+        )
         held = need if place.counted and hops == 0 else 0
         new = _raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
         number = int(row[0] if row else db.execute(_ADD, place[:4] + new).lastrowid or 0)
@@ -169,7 +173,7 @@ class Frontier:
             self.woken.add(lane)
 
     def want_landings(self) -> bool:
-        """Queue the pages in scope that only a redirect through another site leads to. Whether there were any.
+        """Queue the pages that only a redirect through another site leads to. Whether there were any.
 
         Such a redirect is met at no fixed time, so this is for when all else is done.
         """

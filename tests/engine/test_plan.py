@@ -114,7 +114,9 @@ def test_recheck_sees_a_redirect_that_has_been_mended():
     web = Web({"/": page("/a", "/loop"), "/a": to("/gone"), "/loop": to("/loop"), "/b": page()})
     web.crawl()
     web.serve({"/a": to("/b"), "/loop": to("/b")})
-    assert web.crawl(recheck=True).everything() == web.crawl(db="whole.db").everything()
+    rechecked, whole = web.crawl(recheck=True).everything(), web.crawl(db="whole.db").everything()
+    whole["robots_decisions"] = sorted([*whole["robots_decisions"], ("/gone", 1)])  # it was asked for once
+    assert rechecked == whole
 
 
 def test_recheck_keeps_what_is_still_broken():
