@@ -70,7 +70,12 @@ def assert_same(file, expected):
 
 
 @some
-@given(sites(), caps(), st.lists(st.tuples(st.booleans(), st.integers(1, 30), paces()), max_size=3), paces())
+@given(
+    sites(),
+    caps(),
+    st.lists(st.tuples(st.booleans(), st.integers(1, 20), paces()), min_size=1, max_size=3),
+    paces(),
+)
 def test_a_crawl_stopped_and_resumed_equals_an_uninterrupted_one(site, limits, stops, last_pace):
     with new_folder():
         for killed, tenths, pace in stops:

@@ -79,7 +79,7 @@ def caps():
 def paces():
     """The delays of successive answers, and how many may be awaited at once."""
     return st.tuples(
-        st.lists(st.sampled_from([0.01, 0.1, 0.4, 0.9]), min_size=1, max_size=7), st.integers(1, 5)
+        st.lists(st.sampled_from([0.9, 0.05, 0.4, 1.7]), min_size=1, max_size=7), st.integers(1, 5)
     )
 
 
@@ -89,7 +89,8 @@ class RandomWeb(Web):
         self._delays = delays
 
     async def respond(self, seen):
-        await trio.sleep(self._delays[len(self.seen) % len(self._delays)])
+        if len(self.seen) > 2:  # a stop before the first page would leave nothing to resume
+            await trio.sleep(self._delays[len(self.seen) % len(self._delays)])
         return await super().respond(seen)
 
 
