@@ -2,7 +2,7 @@ import pytest
 
 import linkdb
 from linkdb.engine.scope import is_sign_in, section_of
-from tests.support.memory import HOME, OTHER, SITE, Web, reply, sitemap, to
+from tests.support.memory import HOME, OTHER, SITE, Web, after, reply, sitemap, to
 from tests.support.web import page
 
 
@@ -239,6 +239,14 @@ def test_a_capped_page_stays_capped_when_a_style_sheet_points_at_it_later():
     web = Web({"/": page("/a", extra="<link rel=stylesheet href=/s.css>"), "/s.css": sheet, "/a": page()})
     assert web.crawl(max_pages=1).skips == {"/a": "max-pages"}
     assert web.crawl(max_pages=2).pages == {"/", "/a"}
+
+
+@pytest.mark.parametrize("slow", ["/s.css", "/a"])
+def test_a_style_sheet_that_redirects_to_a_page_is_no_click_whenever_it_answers(slow):
+    routes = {"/s.css": to("/b"), "/a": page("/b"), "/b": page()}
+    web = Web({"/": page("/a", extra="<link rel=stylesheet href=/s.css>"), **routes})
+    web.serve({slow: after(1, routes[slow])})
+    assert dict(web.crawl().rows("select url, depth from pages")) == {"/": 0, "/a": 1, "/b": 2}
 
 
 def test_a_cap_that_is_just_met_leaves_the_crawl_complete():

@@ -193,17 +193,17 @@ class Model:
         return arrival.verdict, arrival.reason
 
     def shares_an_overlong_chain(self):
-        """Chains share answers, so the end of one that is too long may be read on behalf of a shorter one."""
-        moved = [
-            link for page in self.depths for link in self.site[page].links if self.site[link[1]].location
-        ]
-        overlong = {url for _, url, _ in moved if self.follow(url).reason == "too-many-redirects"}
-        return bool(overlong) and len({url for _, url, _ in moved} - overlong) > 0
+        """Chains share answers, so the end of one that is too long may be read on behalf of another link."""
+        linked = {url for page in self.depths for _, url, _ in self.site[page].links}
+        overlong = {url for url in linked if self.follow(url).reason == "too-many-redirects"}
+        unlimited = replace(self, max_redirects=len(self.site), depths={})
+        ends = {unlimited.follow(url).final for url in overlong} - {None}
+        return any(self.follow(url).final in ends for url in linked)
 
     def returns_from_another_site(self):
-        """No level waits for another site, so a page that one redirects to may be given a greater depth."""
+        """No level waits for another site, so what one redirects to is read late; a sheet, never."""
         moved = [url for url, node in self.site.items() if url.startswith(OTHER) and node.location]
-        return any(self.follow(url).final in self.pages() for url in moved)
+        return any(self.follow(url).final in self.depths for url in moved)
 
     def pages(self):
         return {url: depth for url, depth in self.depths.items() if self.site[url].kind == "page"}
