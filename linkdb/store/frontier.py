@@ -116,7 +116,7 @@ def _raised(old: _State, place: Place, need: int, depth: int, hops: int | None, 
     if need & LINKS:
         if level is None or need & ~old.need & PAGE:
             level = depth
-        elif old.queue == WAITING:
+        elif old.queue == WAITING and (need & PAGE or not old.need & PAGE):
             level = min(level, depth)
     need |= old.need
     if hops is None or (old.hops is not None and old.hops < hops):
