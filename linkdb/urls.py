@@ -1,6 +1,7 @@
 """URLs as the WHATWG standard reads them. Other modules pass them around as serialised strings."""
 
 import re
+from functools import lru_cache
 
 from ada_url import join_url
 
@@ -43,19 +44,25 @@ def defused(text: str) -> str:
     return _LOOSE_USERINFO.sub(r"\1[hidden]", text) if "@" in text else text
 
 
+@lru_cache(1024)
+def _parts(url: str) -> tuple[str, str, str]:
+    """A URL is asked for its parts many times on its way through a crawl."""
+    parts = _PARTS.match(url)
+    if parts is None:
+        return "", "", ""
+    return without_credentials(parts[1]), parts[2].removesuffix(":80").removesuffix(":443"), parts[3]
+
+
 def origin(url: str) -> str:
     """`https://example.com:8443`; empty for a URL with no host."""
-    parts = _PARTS.match(url)
-    return without_credentials(parts[1]) if parts else ""
+    return _parts(url)[0]
 
 
 def site(url: str) -> str:
     """The host name, with any port other than 80 and 443; empty for a URL with no host."""
-    parts = _PARTS.match(url)
-    return parts[2].removesuffix(":80").removesuffix(":443") if parts else ""
+    return _parts(url)[1]
 
 
 def path(url: str) -> str:
     """The path, still percent-encoded; empty for a URL with no host."""
-    parts = _PARTS.match(url)
-    return parts[3] if parts else ""
+    return _parts(url)[2]

@@ -5,12 +5,8 @@ for as long as a bounded cache remembers it.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import count, islice, repeat
-from operator import add
-from typing import NamedTuple, TypeVar
+from itertools import filterfalse
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkdb import urls
@@ -25,18 +21,20 @@ _CODE_SCHEMES = ("data", "javascript")
 
 _CACHE_BYTES = 16_000_000
 _ENTRY_BYTES, _REF_BYTES = 260, 100
-_FOLDERS = 8
+_FOLDERS, _LINKS_A_FOLDER = 4, 8000
+_LONG = 2000
+"""An href this long is as a rule a data: URL, and not worth remembering."""
+
+_Link = tuple[str, str]
+"""An href and its text."""
 
 _NEEDS = {"page": STATUS | PAGE, "sheet": STATUS | SHEET, "resource": STATUS}
 _ROOTED = ("/", "http://", "https://")
-_is_plain_fragment = re.compile(r"[!#$&-9;=?-_a-~]*").fullmatch
+_needs_no_escape = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 _depends_on_page = re.compile(r"[\0- ]*(?:[A-Za-z]+:)?[\0- ]*(?:[?#]|$)").match
 _simple_path = re.compile(r"(/?(?:[\w.-]+/)*)(\w[\w.-]*)#?", re.ASCII).fullmatch
 """A path whose last segment the URL parser would leave as it is."""
 _scheme_of = re.compile(r"[\0- ]*([A-Za-z][A-Za-z\t\n\r]*):").match
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
 def bare_scheme(href: str, *, keep_contacts: bool) -> str | None:
@@ -58,15 +56,12 @@ def base_of(url: str, parsed: Parsed) -> str:
     return url if base is None or base.partition(":")[0] in _CODE_SCHEMES else base.partition("#")[0]
 
 
-class _Memo(dict[K, V]):
-    """A cache whose hits never enter Python, so that `map` can run a column of links through it."""
+class _Folder(NamedTuple):
+    """What relative links mean on the pages of one folder."""
 
-    def __init__(self, work_out: Callable[[K], V]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, key: K) -> V:
-        value = self[key] = self._work_out(key)
-        return value
+    kinds: dict[Kind, tuple[dict[_Link, int], dict[str, int]]]
+    """The reference of each link, and the address of each href up to its fragment."""
+    urls: dict[str, str | None]
 
 
 class Packer:
@@ -78,69 +73,83 @@ class Packer:
         self._weight = 0
         self._folders: dict[tuple[str, str], _Folder] = {}
         self._addresses: dict[tuple[str, str, Kind], int] = {}
-        self._labels: _Memo[tuple[str, str], int] = _Memo(self._label)
-        self._refs: defaultdict[int, int] = defaultdict(count().__next__)
-        """By address number and label number, in one integer."""
+        """Their numbers are shifted, ready for a label's to be added."""
+        self._labels: dict[tuple[str, str], int] = {}
+        self._refs: dict[int, int] = {}
         self._hidden: set[int] = set()
         """Addresses whose links keep neither fragment nor text."""
 
     def pack(self, base: str, parsed: Parsed) -> Packed:
-        try:
-            return self._pack(base, parsed)
-        except MemoryError:
-            self._forget()  # it has given out numbers that will never be sent
-            raise
-
-    def _pack(self, base: str, parsed: Parsed) -> Packed:
         if self._weight + len(self._refs) * _REF_BYTES > _CACHE_BYTES:
             self._forget()
         self._base, self._encoding = base, parsed.encoding
         self._origin = urls.origin(base) or base
-        self._folder = folder = self._enter_folder()
+        self._folder = self._enter_folder()
         self._packed = packed = Packed(not self._weight, [], [], [], [], [], [])
-        self._page_only: list[tuple[Kind, str]] = []
-        known = len(self._refs)
-        for kind, hrefs, texts, lines, columns in parsed.links:
-            if kind not in folder.addresses:
-                folder.addresses[kind] = _Memo(partial(self._address, kind))
-            heads, marks, fragments = zip(*map(str.partition, hrefs, repeat("#")), strict=True)
-            addresses = list(map(folder.addresses[kind].__getitem__, map(add, heads, marks)))
-            labels: Iterable[tuple[str, str]] = zip(fragments, texts, strict=True)
-            if self._hidden and not self._hidden.isdisjoint(addresses):
-                labels = (
-                    ("", "") if a in self._hidden else b for a, b in zip(addresses, labels, strict=True)
-                )
-            pairs = map(add, addresses, map(self._labels.__getitem__, labels))
-            packed.uses.extend(map(self._refs.__getitem__, pairs))
-            packed.lines.extend(lines)
-            packed.columns.extend(columns)
-        packed.refs.extend(islice(reversed(self._refs), len(self._refs) - known))
-        packed.refs.reverse()
-        for kind, href in self._page_only:
-            del folder.addresses[kind][href]
+        try:
+            for kind, hrefs, texts, lines, columns in parsed.links:
+                self._use(kind, list(zip(hrefs, texts, strict=True)))
+                packed.lines.extend(lines)
+                packed.columns.extend(columns)
+        except MemoryError:
+            self._forget()  # it has given out numbers that will never be sent
+            raise
         return packed
 
-    def _enter_folder(self) -> "_Folder":
+    def _enter_folder(self) -> _Folder:
         base = self._base
         key = base.partition("?")[0].rpartition("/")[0] if base.startswith(urls.WEB) else base, self._encoding
-        folder = self._folders[key] = self._folders.pop(key, _Folder({}, {}))
-        if len(self._folders) > _FOLDERS:
-            del self._folders[next(iter(self._folders))]
-        return folder
+        if key not in self._folders:
+            if len(self._folders) >= _FOLDERS:
+                del self._folders[next(iter(self._folders))]
+            self._folders[key] = _Folder({}, {})
+        return self._folders[key]
 
-    def _label(self, label: tuple[str, str]) -> int:
-        written, text = label
+    def _use(self, kind: Kind, links: list[_Link]) -> None:
+        """Most links were on an earlier page of this folder, and are looked up without entering Python."""
+        seen, addresses = self._folder.kinds.get(kind) or self._folder.kinds.setdefault(kind, ({}, {}))
+        labels, refs, new_refs, hidden = self._labels, self._refs, self._packed.refs, self._hidden
+        # Links such as `#a` and `?b` mean something else on the next page.
+        own_addresses: dict[str, int] = {}
+        own_links: list[_Link] = []
+        for link in filterfalse(seen.__contains__, links):
+            head, mark, fragment = link[0].partition("#")
+            head += mark
+            if (address := addresses.get(head)) is None:
+                if head in own_addresses or _depends_on_page(head) or len(head) > _LONG:
+                    if (address := own_addresses.get(head)) is None:
+                        address = own_addresses[head] = self._address(kind, head)
+                    own_links.append(link)
+                else:
+                    address = addresses[head] = self._address(kind, head)
+            key = ("", "") if address in hidden else (fragment, link[1])
+            if (label := labels.get(key)) is None:
+                label = labels[key] = self._label(*key)
+            if (ref := refs.get(address + label)) is None:
+                ref = refs[address + label] = len(refs)
+                new_refs.append(address + label)
+            seen[link] = ref
+        self._packed.uses.extend(map(seen.__getitem__, links))
+        for link in own_links:
+            del seen[link]
+        if len(seen) > _LINKS_A_FOLDER:
+            seen.clear()
+
+    def _label(self, written: str, text: str) -> int:
         self._weight += len(written) + len(text) + _ENTRY_BYTES
         fragment, anchor = written, None
-        if not _is_plain_fragment(written):
-            fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
-            anchor = anchor_of(fragment)
-        text = urls.without_passwords(" ".join(text.split()))[:MAX_TEXT]
+        if written:
+            if not _needs_no_escape(written):
+                fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
+            if "%" in fragment or ":~:" in fragment:
+                anchor = anchor_of(fragment)
+        text = " ".join(text.split())
+        text = (urls.without_passwords(text) if "@" in text else text)[:MAX_TEXT]
         self._packed.labels.extend((fragment or None, text, None if written == fragment else written, anchor))
         return len(self._labels)
 
     def _address(self, kind: Kind, href: str) -> int:
-        """`href` goes up to and includes any `#`. The number is shifted, ready for a label's to be added."""
+        """`href` goes up to and includes any `#`."""
         rooted = href.startswith(_ROOTED) and href.isascii()
         if rooted and (number := self._addresses.get((self._origin, href, kind))) is not None:
             return number
@@ -149,11 +158,8 @@ class Packer:
             url = self._resolve_folder(simple[1])
             url = url and url + simple[2]
         elif not rooted and (bare := bare_scheme(href, keep_contacts=self._keep_contacts)):
-            self._weight += len(href)
             url = href = bare
         else:
-            if _depends_on_page(href):
-                self._page_only.append((kind, href))
             url = urls.resolve(self._base, href if href.isascii() else encode_query(href, self._encoding))
         url = (url or (href := urls.defused(href))).partition("#")[0]
         key = (self._origin if rooted else url, href, kind)
@@ -177,12 +183,4 @@ class Packer:
         if path not in urls_of:
             url = urls.resolve(self._base, f"{path}x")
             urls_of[path] = url and url[:-1]
-            self._weight += len(path) + _ENTRY_BYTES
         return urls_of[path]
-
-
-class _Folder(NamedTuple):
-    """What relative links mean on the pages of one folder."""
-
-    addresses: dict[Kind, _Memo[str, int]]
-    urls: dict[str, str | None]

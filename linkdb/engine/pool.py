@@ -25,6 +25,7 @@ MOST_WORKERS = 4
 """By default. The one writer cannot keep more than this busy."""
 
 _PARSE_SECONDS = {"fast": 30, "html5lib": 300}
+_PLENTY = 48
 _PIPE_BYTES = 1 << 20
 _LOST = Visit(Answer(fault="protocol", detail="it crashed or hung the process that asked for it"))
 
@@ -177,6 +178,7 @@ class Pool:
         self._nursery = nursery
         self._workers: list[_Worker] = []
         self._loads: dict[str, list[int]] = {}
+        self._last = "", 0
         self._spare: _Worker | None = None
         self._alone = trio.Lock()
 
@@ -218,13 +220,22 @@ class Pool:
             visit = await self._workers[hash(turn.host) % count].run(job, turn)
         else:
             loads = self._loads.setdefault(turn.host, [0] * min(count, turn.slots))
-            at = loads.index(min(loads))  # the first take the odd slots, and are the first to get a job
+            at = self._choose(loads, job.request.url)
             loads[at] += 1
             visit = await self._workers[at].run(
                 job, Turn(turn.host, -((at - turn.slots) // count), turn.epoch)
             )
             loads[at] -= 1
         return await self._run_alone(job, turn) if visit is _LOST else visit
+
+    def _choose(self, loads: list[int], url: str) -> int:
+        """A folder's pages share most links, so they stay with one worker while the others have enough to do."""
+        folder, least = url.rpartition("/")[0], min(loads)
+        last_folder, at = self._last
+        if folder != last_folder or at >= len(loads) or least < _PLENTY:
+            at = loads.index(least)  # the first have the odd slots, and are the first to get a job
+        self._last = folder, at
+        return at
 
     async def _run_alone(self, job: Job, turn: Turn) -> Visit | None:
         """Find out whether this job is the one that killed its worker."""

@@ -1,6 +1,7 @@
 """The small languages inside attribute values: `srcset`, a refresh, `rel`."""
 
 import re
+from functools import lru_cache
 
 from linkdb.parse.model import Role
 
@@ -35,6 +36,7 @@ def refresh_url(value: str) -> str | None:
     return (found and (found[1] or found[2] or found[3] or "").strip(SPACE)) or None
 
 
+@lru_cache(256)
 def link_role(rel: str, destination: str) -> Role:
     """What a browser does with a `link` element, from its `rel` and `as`."""
     names = set(rel.lower().split())

@@ -1,6 +1,7 @@
 """Reading a page: its links, its fragment targets, and what it says about itself."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse, repeat
 
 from linkdb.parse.attributes import refresh_url
 from linkdb.parse.links import find_links, refresh_of
@@ -8,8 +9,6 @@ from linkdb.parse.meta import first, read_meta, read_title
 from linkdb.parse.model import Kind, Links, Parsed
 from linkdb.parse.tree import Element, Tree, build_tree, strings, with_descendants
 
-# One walk of the tree serves both the anchors and the links that any element may have.
-_MARKED = "[id],[style*='('],[background]"
 _UNSEEN = frozenset({"head", "script", "noscript", "style", "template", "svg"})
 _SHELL_TEXT = 60
 """Characters enough for "Loading, please wait", and too few for content."""
@@ -26,16 +25,15 @@ def read_page(
     """Everything that is recorded of a page. `refresh` is its Refresh header."""
     document = tree.document
     inert = _inert(tree)
-    marked = document.select(_MARKED)
     ignored = with_descendants(element for selector in ignore for element in document.select(selector))
     base, title = first(tree, "base[href]", inert), read_title(tree, inert)
     # `<use href="#icon">` means this page whatever its base, but would be resolved against that.
-    links = [*find_links(tree, marked, ignored, own_symbols=base is None), *_in_srcdoc(tree, ignored)]
+    links = [*find_links(tree, ignored, own_symbols=base is None), *_in_srcdoc(tree, ignored)]
     if sent_to := refresh and refresh_url(refresh):
         links.append(Links(Kind(None, "refresh", "page"), [sent_to], [""], [None], [None]))
     return Parsed(
         links=links,
-        anchors=_anchors(tree, marked, inert),
+        anchors=_anchors(tree, inert),
         base=None if base is None else base.attr("href"),
         encoding=tree.encoding,
         title=title,
@@ -49,7 +47,7 @@ def read_anchors(tree: Tree, selectors: Sequence[str] = ()) -> Parsed:
     """Only `anchors`, `found` and `shell`, for a page whose links are not wanted."""
     inert = _inert(tree)
     return Parsed(
-        anchors=_anchors(tree, tree.document.select("[id]"), inert),
+        anchors=_anchors(tree, inert),
         found=_found(tree, selectors, inert),
         shell=_is_shell(tree, inert),
     )
@@ -65,9 +63,12 @@ def _inert(tree: Tree) -> set[Element]:
     return inert
 
 
-def _anchors(tree: Tree, marked: Sequence[Element], inert: set[Element]) -> list[str]:
-    names = {e.attr("id") for e in marked if not inert or e not in inert}
-    names.update(e.attr("name") for e in tree.document.select("a[name]") if e not in inert)
+def _anchors(tree: Tree, inert: set[Element]) -> list[str]:
+    names: set[str | None] = set()
+    for selector, attribute in (("[id]", "id"), ("a[name]", "name")):
+        elements = tree.document.select(selector)
+        own = filterfalse(inert.__contains__, elements) if inert else elements
+        names.update(map(Element.attr, own, repeat(attribute)))
     return sorted(filter(None, names))
 
 
@@ -85,8 +86,7 @@ def _in_srcdoc(tree: Tree, ignored: set[Element]) -> Iterator[Links]:
         if inner.document.select_one("base[href]") is not None:
             continue
         lines, columns = tree.positions([frame])
-        marked = inner.document.select(_MARKED)
-        for kind, hrefs, texts, _, _ in find_links(inner, marked, set(), own_symbols=False):
+        for kind, hrefs, texts, _, _ in find_links(inner, set(), own_symbols=False):
             role = "excluded" if frame in ignored else kind.role
             yield Links(kind._replace(role=role), hrefs, texts, lines * len(hrefs), columns * len(hrefs))
 

@@ -1,7 +1,9 @@
 """Every URL in a document that a browser would load or go to."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, repeat
+from operator import not_
+from typing import cast, get_args
 
 from linkdb.parse import css
 from linkdb.parse.attributes import SPACE, link_role, refresh_url, srcset
@@ -26,6 +28,7 @@ _PLAIN = (
     Kind("input", "formaction", "not-a-resource"),
 )
 _SRCSETS = (Kind("img", "srcset", "resource"), Kind("source", "srcset", "resource"))
+_LINK = {role: Kind("link", "href", role) for role in get_args(Role)}
 _IMAGESRCSET = Kind("link", "imagesrcset", "resource")
 _SVG: dict[str, Role] = {
     "a": "page",
@@ -38,18 +41,14 @@ _WITH_BACKGROUND = {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"
 _SOCIAL_IMAGES = {
     f"{site}:image{form}" for site in ("og", "twitter") for form in ("", ":url", ":secure_url", ":src")
 }
+_WITH_TEXT = ("a", "img", "area", "input", "iframe")
 _NOT_LINK_TEXT = frozenset({"a", "script", "style", "template"})
 
 Found = tuple[Element, Kind, str]
 
 
-def find_links(
-    tree: Tree, marked: Sequence[Element], ignored: set[Element], *, own_symbols: bool
-) -> list[Links]:
-    """`marked` holds at least the elements with a `background`, or a function in their `style`.
-
-    `own_symbols` says whether `<use href="#icon">` can be checked as a link to this document.
-    """
+def find_links(tree: Tree, ignored: set[Element], *, own_symbols: bool) -> list[Links]:
+    """`own_symbols` says whether `<use href="#icon">` can be checked as a link to this document."""
     links = _hyperlinks(tree, ignored)
     rows: dict[Kind, list[tuple[Element, str, int, int | None]]] = {}
     added = count(1)
@@ -64,7 +63,7 @@ def find_links(
         _in_attributes(tree),
         _in_head(tree),
         _in_svg(tree, own_symbols),
-        _in_presentation(marked),
+        _in_presentation(tree),
     ):
         for found in source:
             add(*found)
@@ -82,8 +81,8 @@ def find_links(
                 c if c is None or own is None else own for c, own in zip(columns, own_columns, strict=True)
             ]
         # One element may have very many URLs, and its text is worked out once.
-        texts = {element: _text(element) for element in set(elements)}
-        links.append(Links(kind, hrefs, [texts[element] for element in elements], lines, columns))
+        text_of = {e: _text(e) for e in set(elements)} if kind.tag in _WITH_TEXT else {}
+        links.append(Links(kind, hrefs, list(map(text_of.get, elements, repeat(""))), lines, columns))
     return links
 
 
@@ -116,15 +115,12 @@ def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
         if inner.parent
     }
     texts = [_text(e) if e in mixed else e.text for e in elements] if mixed else [e.text for e in elements]
-    if not all(map(str.strip, texts)):
-        texts = [
-            text if text.strip() else _label(e, e not in mixed)
-            for e, text in zip(elements, texts, strict=True)
-        ]
+    for at in compress(count(), map(not_, map(str.strip, texts))):
+        texts[at] = _label(elements[at], elements[at] not in mixed)
     if len(elements) > MAX_LINKS:
         hrefs = _share_repeats(elements, texts)
     else:
-        hrefs = [e.attr("href") or "" for e in elements]
+        hrefs = cast(list[str], list(map(Element.attr, elements, repeat("href"))))
     links = Links(HYPERLINK, hrefs, texts, *tree.positions(elements))
     if not ignored:
         return [links]
@@ -151,14 +147,12 @@ def _text(element: Element) -> str:
     if element.tag == "a":
         text = "".join(strings(element, _NOT_LINK_TEXT))
         return text if text.strip() else _label(element, look_inside=False)
-    if element.tag in ("img", "area", "input"):
-        return element.attr("alt") or ""
-    return element.attr("title") or "" if element.tag == "iframe" else ""
+    return element.attr("title" if element.tag == "iframe" else "alt") or ""
 
 
 def _label(element: Element, look_inside: bool) -> str:
     """What stands for the text of a link that has none."""
-    image = element.find("img", alt=True) if look_inside else None
+    image = element.find("img", alt=True) if look_inside and len(element) else None
     return (image and image.attr("alt")) or element.attr("aria-label") or element.attr("title") or ""
 
 
@@ -185,8 +179,9 @@ def _in_attributes(tree: Tree) -> Iterator[Found]:
 
 def _in_head(tree: Tree) -> Iterator[Found]:
     for element in tree.document.find_all("link"):
-        role = link_role(element.attr("rel") or "", element.attr("as") or "")
-        yield from _unless_empty(element, Kind("link", "href", role))
+        yield from _unless_empty(
+            element, _LINK[link_role(element.attr("rel") or "", element.attr("as") or "")]
+        )
     for element in tree.document.find_all("meta"):
         if url := refresh_of(element):
             yield element, REFRESH, url
@@ -216,8 +211,8 @@ def _in_svg(tree: Tree, own_symbols: bool) -> Iterator[Found]:
                     yield element, kind, href
 
 
-def _in_presentation(marked: Sequence[Element]) -> Iterator[Found]:
-    for element in marked:
+def _in_presentation(tree: Tree) -> Iterator[Found]:
+    for element in tree.document.select("[style*='('],[background]"):
         if style := element.attr("style"):
             for reference in css.references(style):
                 if not reference.is_import:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"?'
@@ -55,8 +56,13 @@ _WIDGET = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile")
 
 def media_type(values: Sequence[str]) -> tuple[str | None, str | None]:
     """The essence and charset of the Content-Type values, by Fetch's "extract a MIME type"."""
+    return _media_type(",".join(values))
+
+
+@lru_cache(64)
+def _media_type(field: str) -> tuple[str | None, str | None]:
     essence = charset = None
-    for value in _VALUE.findall(",".join(values)):
+    for value in _VALUE.findall(field):
         found = _ESSENCE.match(value)
         if not found or found[1] == "*/*":
             continue
@@ -83,7 +89,7 @@ def looks_like_challenge(status: int, headers: Mapping[str, list[str]], start: b
     if status == 999:
         return "status 999, which is sent to robots"
     for name, value, vendor in _CHALLENGE_HEADERS:
-        if any(value in given.lower() for given in headers.get(name, ())):
+        if name in headers and any(value in given.lower() for given in headers[name]):
             return f"{vendor} challenge ({name})"
     if status not in (403, 429, 503):
         return None

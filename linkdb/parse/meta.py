@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from linkdb.parse.attributes import SPACE
 from linkdb.parse.links import meta_names
@@ -35,18 +36,21 @@ def read_meta(tree: Tree, inert: set[Element], keep_contacts: bool) -> Iterator[
     for element in tree.document.find_all("meta"):
         value = element.attr("content")
         if value is not None and element not in inert:
-            # `title` and `canonical` already mean the elements of those names.
             for name in meta_names(element):
-                if name in ("title", "canonical") or _SECRET.search(name):
-                    continue
-                if keep_contacts or not _is_contact(name, value):
+                if _is_stored(name, keep_contacts) and (keep_contacts or not _is_address(name, value)):
                     yield name, value
 
 
-def _is_contact(name: str, value: str) -> bool:
-    if _CONTACT.search(name):
-        return True
+@lru_cache(256)
+def _is_stored(name: str, keep_contacts: bool) -> bool:
+    # `title` and `canonical` already mean the elements of those names.
+    if name in ("title", "canonical") or _SECRET.search(name):
+        return False
+    return keep_contacts or not _CONTACT.search(name)
+
+
+def _is_address(name: str, value: str) -> bool:
     # `logo@2x.png` has the shape of an address.
-    return "image" not in name and bool(
-        _ONLY_ADDRESS.fullmatch(value) or (_PERSON.search(name) and _ADDRESS.search(value))
-    )
+    if ("@" not in value and ":" not in value) or "image" in name:
+        return False
+    return bool(_ONLY_ADDRESS.fullmatch(value) or (_PERSON.search(name) and _ADDRESS.search(value)))

@@ -67,7 +67,7 @@ class Writer:
             path.absolute().as_uri(), uri=True, isolation_level=None, cached_statements=256
         )
         self.db.execute("pragma page_size = 16384")
-        self.db.execute("pragma cache_size = -24000")
+        self.db.execute("pragma cache_size = -12000")
         self.db.execute("pragma threads = 2")
         if self._draft:
             self.db.execute("pragma journal_mode = memory")
@@ -158,6 +158,9 @@ class Writer:
             "update runs set stop_reason = ? where id = (select max(id) from runs)", (stop_reason,)
         )
         self.commit()
+        self.db.execute(
+            "pragma cache_size = -4000"
+        )  # also the size of a sorted run: small ones use more cores
         self.db.set_progress_handler(lambda: None, 1_000_000)  # lets a second Ctrl-C in
         try:
             schema.seal(self.db)
