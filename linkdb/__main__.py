@@ -2,7 +2,7 @@
 
 import sys
 
-from linkdb.cli import main
+from linkdb.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

@@ -1,5 +1,6 @@
 """The command line: the only part of linkdb that prints."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -12,3 +13,13 @@ def main(args: Sequence[str] | None = None) -> int:
         return run(sys.argv[1:] if args is None else args)
     except KeyboardInterrupt:
         return 130
+
+
+def program() -> int:
+    """`main`, where linkdb has the process to itself."""
+    # Imports and crawls make many objects and few cycles, so the collector would mostly search in vain.
+    gc.set_threshold(100_000, 20, 20)
+    try:
+        return main()
+    finally:
+        gc.freeze()  # spares Python a last search as it exits

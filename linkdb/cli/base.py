@@ -5,6 +5,7 @@ A docstring's last part, from a line that says `Examples:`, is printed as writte
 
 import inspect
 import re
+from pathlib import Path
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperOption
@@ -66,8 +67,9 @@ def _convert_only_if_needed(parameter: Any) -> None:
 
     def process_value(ctx: Any, value: Any) -> Any:
         # Text that is not ASCII may hold bytes that are not UTF-8, which pydantic refuses.
-        if isinstance(value, bool | None) or (kind in (str, list[str]) and "".join(value).isascii()):
+        if isinstance(value, bool | None) or (kind in (str, list[str], Path) and "".join(value).isascii()):
             value = list(value) if isinstance(value, tuple) else value
+            value = Path(value) if kind is Path and value is not None else value
             return parameter.callback(ctx, parameter, value) if parameter.callback else value
         return convert(ctx, value)
 

@@ -106,7 +106,9 @@ def _is_database(path: Path) -> bool:
 def _stdout() -> Iterator[TextIO]:
     out = sys.stdout
     if isinstance(out, io.TextIOWrapper):
-        out.reconfigure(encoding=out.encoding if out.isatty() else "utf-8", errors="replace", newline="")
+        encoding = out.encoding if out.isatty() else "utf-8"
+        # CI often sets PYTHONUNBUFFERED, which would cost a system call for every row.
+        out.reconfigure(encoding=encoding, errors="replace", newline="", write_through=False)
     try:
         yield out
         out.flush()

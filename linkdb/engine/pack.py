@@ -19,8 +19,8 @@ MAX_TEXT = 200
 CONTACT_SCHEMES = ("mailto", "tel", "sms")
 _CODE_SCHEMES = ("data", "javascript")
 
-_CACHE_BYTES = 16_000_000
-_ENTRY_BYTES, _REF_BYTES = 260, 100
+_REMEMBERED = 170_000
+"""Addresses, labels and references together, at some 100 bytes each."""
 _FOLDERS, _LINKS_A_FOLDER = 4, 8000
 _LONG = 2000
 """An href this long is as a rule a data: URL, and not worth remembering."""
@@ -70,22 +70,22 @@ class Packer:
         self._forget()
 
     def _forget(self) -> None:
-        self._weight = 0
         self._folders: dict[tuple[str, str], _Folder] = {}
-        self._addresses: dict[tuple[str, str, Kind], int] = {}
+        # Keyed by hash, to hold no strings. The chance that two of so few share 64 bits is one in a billion.
+        self._labels: dict[int, int] = {}
+        self._addresses: dict[int, int] = {}
         """Their numbers are shifted, ready for a label's to be added."""
-        self._labels: dict[tuple[str, str], int] = {}
         self._refs: dict[int, int] = {}
         self._hidden: set[int] = set()
         """Addresses whose links keep neither fragment nor text."""
 
     def pack(self, base: str, parsed: Parsed) -> Packed:
-        if self._weight + len(self._refs) * _REF_BYTES > _CACHE_BYTES:
+        if len(self._addresses) + len(self._labels) + len(self._refs) > _REMEMBERED:
             self._forget()
         self._base, self._encoding = base, parsed.encoding
         self._origin = urls.origin(base) or base
         self._folder = self._enter_folder()
-        self._packed = packed = Packed(not self._weight, [], [], [], [], [], [])
+        self._packed = packed = Packed(not self._refs, [], [], [], [], [], [])
         try:
             for kind, hrefs, texts, lines, columns in parsed.links:
                 self._use(kind, list(zip(hrefs, texts, strict=True)))
@@ -123,8 +123,8 @@ class Packer:
                 else:
                     address = addresses[head] = self._address(kind, head)
             key = ("", "") if address in hidden else (fragment, link[1])
-            if (label := labels.get(key)) is None:
-                label = labels[key] = self._label(*key)
+            if (label := labels.get(digest := hash(key))) is None:
+                label = labels[digest] = self._label(*key)
             if (ref := refs.get(address + label)) is None:
                 ref = refs[address + label] = len(refs)
                 new_refs.append(address + label)
@@ -134,9 +134,10 @@ class Packer:
             del seen[link]
         if len(seen) > _LINKS_A_FOLDER:
             seen.clear()
+            addresses.clear()
+            self._folder.urls.clear()
 
     def _label(self, written: str, text: str) -> int:
-        self._weight += len(written) + len(text) + _ENTRY_BYTES
         fragment, anchor = written, None
         if written:
             if not _needs_no_escape(written):
@@ -151,7 +152,7 @@ class Packer:
     def _address(self, kind: Kind, href: str) -> int:
         """`href` goes up to and includes any `#`."""
         rooted = href.startswith(_ROOTED) and href.isascii()
-        if rooted and (number := self._addresses.get((self._origin, href, kind))) is not None:
+        if rooted and (number := self._addresses.get(hash((self._origin, href, kind)))) is not None:
             return number
         bare = None
         if simple := _simple_path(href):
@@ -162,11 +163,10 @@ class Packer:
         else:
             url = urls.resolve(self._base, href if href.isascii() else encode_query(href, self._encoding))
         url = (url or (href := urls.defused(href))).partition("#")[0]
-        key = (self._origin if rooted else url, href, kind)
+        key = hash((self._origin if rooted else url, href, kind))
         number = self._addresses.get(key)
         if number is None:
             number = self._addresses[key] = len(self._addresses) << LABEL_BITS
-            self._weight += len(url) + len(href) + _ENTRY_BYTES
             need = _NEEDS.get(kind.role, 0)
             if bare:
                 self._hidden.add(number)

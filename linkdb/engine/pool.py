@@ -31,8 +31,8 @@ _LOST = Visit(Answer(fault="protocol", detail="it crashed or hung the process th
 
 # A terminal signals the whole process group; it is for the coordinator to stop its workers.
 _BOOT = (
-    "import signal as s, sys; s.signal(s.SIGINT, s.SIG_IGN); s.signal(s.SIGTERM, s.SIG_IGN);"
-    "sys.path[:] = sys.argv[2:]; from linkdb.engine.worker import main; main()"
+    "import gc, signal as s, sys; s.signal(s.SIGINT, s.SIG_IGN); s.signal(s.SIGTERM, s.SIG_IGN);"
+    "gc.disable(); sys.path[:] = sys.argv[2:]; from linkdb.engine.worker import main; main()"
 )
 
 Renumber = Callable[[Packed, Numbering], None]
@@ -229,7 +229,7 @@ class Pool:
         return await self._run_alone(job, turn) if visit is _LOST else visit
 
     def _choose(self, loads: list[int], url: str) -> int:
-        """A folder's pages share most links, so they stay with one worker while the others have enough to do."""
+        """A folder's pages share most links, so they stay with one worker while all have work."""
         folder, least = url.rpartition("/")[0], min(loads)
         last_folder, at = self._last
         if folder != last_folder or at >= len(loads) or least < _PLENTY:

@@ -21,6 +21,7 @@ def main() -> None:
     # Links make millions of tuples and no cycles, so frequent collection would find nothing.
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
+    gc.enable()  # it was off for the imports
     trio.run(_Worker().serve, *pipes)
 
 

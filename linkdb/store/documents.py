@@ -77,7 +77,7 @@ class Documents:
         self._refs = _Bulk(writer, "_ref", "id", "address", "label")
         self._occurrences = _Bulk(writer, "_occurrence", "document", "ref", "line", "col")
         self._anchors = _Bulk(writer, "_anchor", "document", "name")
-        self._meta = _Bulk(writer, "_meta", "document", "key", "value")
+        self._meta = _Bulk(writer, "_meta", "document", "place", "key", "value")
         self._unplaced: list[tuple[range, Sequence[tuple[Any, ...]]]] = []
         self._last_ids: dict[str, int] = {}
         self.links = self.pages = 0
@@ -167,7 +167,7 @@ class Documents:
         if links:
             self._occurrences.add_columns(len(links.uses), number, links.uses, links.lines, links.columns)
         self._anchors.add_columns(len(content.anchors), number, content.anchors)
-        self._meta.add([field for pair in content.meta for field in (number, *pair)])
+        self._meta.add([field for at, pair in enumerate(content.meta) for field in (number, at, *pair)])
         if content.found and content.kind == "page":
             self.save_assertions(number, content.found)
         if content.results:

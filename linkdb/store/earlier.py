@@ -18,7 +18,7 @@ _KNOWN = f"""
     left join earlier._document d on d.url = u.id
     where u.url = ? and a.fault is null and a.unread is null and (a.status < 300 or a.next > 0)
 """
-_OWN_ROWS = {"_meta": "key, value", "_assertion": "selector, found", "_task": "task, result"}
+_OWN_ROWS = {"_meta": "place, key, value", "_assertion": "selector, found", "_task": "task, result"}
 _OCCURRENCES = """
     insert into _occurrence (document, ref, line, col)
     select :new, ref + :_ref, line, col from earlier._occurrence where id between :first and :last

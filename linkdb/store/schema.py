@@ -17,7 +17,6 @@ _LINK_INDEXES = {
     "_address_url": "_address (url)",
     "_ref_address": "_ref (address)",
     "_occurrence_ref": "_occurrence (ref, document)",
-    "_meta_document": "_meta (document)",
 }
 """Built when a crawl stops: keeping them while it runs would double the cost of writing links."""
 

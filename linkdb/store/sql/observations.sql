@@ -106,7 +106,7 @@ create table _document (
     last_link integer     -- to this one
 );
 create table _anchor (document integer, name text, primary key (document, name)) without rowid;
-create table _meta (document integer not null, key text not null, value text);
+create table _meta (document integer, place integer, key text, value text, primary key (document, place)) without rowid;
 create table _assertion (document integer, selector text, found integer, primary key (document, selector)) without rowid;
 create table _task (document integer, task text, result text, primary key (document, task)) without rowid;
 
