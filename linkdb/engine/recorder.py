@@ -13,7 +13,7 @@ from linkdb.store.frontier import Entry, Frontier
 from linkdb.store.records import Answer
 from linkdb.store.writer import Writer
 
-_REMEMBERED_URLS = 50_000
+_REMEMBERED_URLS = 250_000
 _NEED_BITS = EVERYTHING.bit_length()
 
 
@@ -25,8 +25,8 @@ class Recorder:
         self.documents = documents
         self.frontier = Frontier(writer)
         self.earlier: Earlier | None = None
-        self._linked: dict[str, int] = {}
-        """URLs that were linked lately: the id, shifted, and the needs that are already raised."""
+        self._linked: dict[int, int] = {}
+        """URLs that were linked lately, by hash as in `Packer`: the id, shifted, and the needs that are already raised."""
         self._wanted = ~0 if settings.fragments else ~ANCHORS
         self.done = self.failed = 0
 
@@ -124,11 +124,14 @@ class Recorder:
         return self._link(self._scope.remap(url) if self._settings.remap else url, need)
 
     def _link(self, url: str, need: int) -> int:
-        known = self._linked.get(url, 0)
+        need &= self._wanted
+        known = self._linked.get(digest := hash(url), 0)
         if known and not need & ~known:
             return known >> _NEED_BITS
-        number = self.frontier.want(self._scope.place(url), need & self._wanted, self.frontier.depth + 1)
+        number, raised = self.frontier.linked(url) or (0, 0)
+        if not number or need & ~raised:
+            number = self.frontier.want(self._scope.place(url), need, self.frontier.depth + 1)
         if len(self._linked) >= _REMEMBERED_URLS:
             self._linked.clear()
-        self._linked[url] = known | number << _NEED_BITS | need
+        self._linked[digest] = known | number << _NEED_BITS | (need | raised) & EVERYTHING
         return number

@@ -32,6 +32,7 @@ ASKER = f"iif(a.id > 0, a.id, -a.id / {PRIVATE_HOPS})"
 _QUEUED = f"queue > {WAITING}"
 _STATE = "in_scope, start, hops, need, barred, have, depth, queue"
 _FIND = f"select id, {_STATE} from _url where url = ?"
+_LINKED = "select id, need from _url where url = ? and hops = 0"
 _ADD = (
     f"insert into _url (url, site, internal, sign_in, {_STATE}) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 )
@@ -162,6 +163,11 @@ class Frontier:
             self.save_answer(number, number, None, Answer(fault=place.refusal))
         self._requeued((place.site, place.internal), old.queue, new.queue)
         return number
+
+    def linked(self, url: str) -> tuple[int, int] | None:
+        """The id of a URL that has been linked before, and what is needed of it."""
+        found: tuple[int, int] | None = self._writer.db.execute(_LINKED, (url,)).fetchone()
+        return found
 
     def _redirects(self, number: int) -> bool:
         query = "select 1 from _answer where id = ? and next > 0"

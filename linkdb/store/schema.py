@@ -80,8 +80,10 @@ def is_sealed(db: sqlite3.Connection) -> bool:
 
 def seal(db: sqlite3.Connection) -> None:
     """Index the links and store the verdicts, inside the caller's transaction."""
+    db.execute("pragma cache_size = -4000")  # also the size of a sorted run: small ones use more cores
     for name, columns in _LINK_INDEXES.items():
         db.execute(f"create index {name} on {columns}")
+    db.execute("pragma cache_size = -32000")
     for name, table in _statements("sealed").items():
         db.execute(f"drop view {name}")
         db.execute(table)

@@ -158,9 +158,6 @@ class Writer:
             "update runs set stop_reason = ? where id = (select max(id) from runs)", (stop_reason,)
         )
         self.commit()
-        self.db.execute(
-            "pragma cache_size = -4000"
-        )  # also the size of a sorted run: small ones use more cores
         self.db.set_progress_handler(lambda: None, 1_000_000)  # lets a second Ctrl-C in
         try:
             schema.seal(self.db)

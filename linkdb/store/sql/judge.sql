@@ -64,7 +64,7 @@ from (
     left join _document d on d.url = f.id
     left join _candidate k on k.url = f.id
     left join (
-        select url, min(role) as role from _address where not need group by url
+        select url, min(role) as role from _address not indexed where not need group by url
     ) unasked on unasked.url = u.id
 );
 
@@ -110,15 +110,19 @@ select d.id as document, d.url, row_number() over (order by d.depth, u.url) as r
 from _document d cross join _url u on u.id = d.url
 where d.kind != 'anchors';
 
--- How often each URL is linked. Beside min(), SQLite takes a bare column from the row with the minimum.
+-- How often each URL is linked. Going by reference first reads each table in its own order.
+-- Beside min(), SQLite takes a bare column from the row with the minimum.
 create view _tally as
 select url, times_found, first_page
 from (
-    select a.url, count(*) as times_found, k.url as first_page, min(k.rank)
-    from _address a
-    cross join _ref r on r.address = a.id
-    cross join _occurrence o on o.ref = r.id
-    cross join _rank k on k.document = o.document
+    select a.url, sum(uses) as times_found, first_page, min(rank)
+    from (
+        select o.ref, count(*) as uses, k.url as first_page, min(k.rank) as rank
+        from _occurrence o cross join _rank k on k.document = o.document
+        group by o.ref
+    ) used
+    cross join _ref r on r.id = used.ref
+    cross join _address a on a.id = r.address
     group by a.url
 );
 
