@@ -39,6 +39,15 @@ _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
 class _Root(Base, TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> Any:
+        own = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
+        command = next((word for word in args if word in COMMANDS), None)
+        if command and args[0].startswith("-") and args[0] not in own and not ctx.resilient_parsing:
+            raise LinkdbError(
+                f"options go after the command: linkdb {command} {args[0].partition('=')[0]} ..."
+            )
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 

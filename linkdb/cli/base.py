@@ -10,6 +10,8 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
+from linkdb.errors import LinkdbError
+
 _COLUMN = 26
 
 
@@ -38,6 +40,22 @@ class Base:
 
 
 class Command(Base, TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> Any:
+        ctx.allow_extra_args = True  # to say more of them than typer does
+        extra = super().parse_args(ctx, args)
+        if extra and not ctx.resilient_parsing:
+            from linkdb.settings.addresses import shown
+
+            hint = (
+                "name a crawl file with --db"
+                if extra[0].endswith(".db")
+                else "quote a value that has spaces or *"
+            )
+            raise LinkdbError(
+                f"unexpected argument {shown(extra[0])}; {hint}, or see {ctx.command_path} --help"
+            )
+        return extra
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(_usage(one) for one in self.params if isinstance(one, TyperArgument))]
 

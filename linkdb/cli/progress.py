@@ -84,6 +84,7 @@ class _Terminal:
                 console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
             )
             self._live = self._stack.enter_context(live)
+            live.console.show_cursor()  # After kill -9 or Ctrl-Z, nothing could bring it back.
         self._live.update(_panel(now, summary), refresh=True)
 
 

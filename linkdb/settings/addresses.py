@@ -20,6 +20,8 @@ def web_url(value: object) -> str:
     """An absolute http or https URL with no fragment. A bare host means https."""
     typed = values.text(value).strip()
     url = urls.resolve("about:blank", f"https://{typed}" if _is_bare_host(typed) else typed)
+    if url is None and re.match(r"\w+://[^/@]*:[^@]*[/?#][^@]*@", typed):
+        raise ValueError(f"in the password for {shown(typed)}, write / as %2F, ? as %3F and # as %23")
     if url is None:
         raise ValueError(f"{shown(typed)} is not a valid http or https URL")
     if not url.startswith(urls.WEB):

@@ -55,6 +55,10 @@ def outcomes(value: object) -> list[str]:
         side, colon, outcome = name.rpartition(":")
         if colon and side not in _SIDES:
             raise ValueError(f"{side!r} is not internal or external{values.suggest(side, _SIDES)}")
+        if _STATUS.fullmatch(outcome):
+            raise ValueError(
+                f"{outcome!r} is a status, not a reason; use http-error, and --accept for exceptions"
+            )
         if outcome not in VERDICTS and outcome not in REASONS:
             hint = values.suggest(outcome, [*VERDICTS, *REASONS]) or f"; verdicts are {', '.join(VERDICTS)}"
             raise ValueError(f"{outcome!r} is not a verdict or a reason{hint}")

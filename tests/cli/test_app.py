@@ -41,6 +41,11 @@ def test_reading_the_arguments_loads_no_heavy_library(args):
     [
         (["crwl"], "did you mean 'crawl'"),
         (["crawl", "--exlude", "x"], "--exclude"),
+        (["--db=a.db", "report"], "options go after the command: linkdb report --db"),
+        (["report", "a.db"], "'a.db'; name a crawl file with --db"),
+        (["report", "--page", "a.html", "b.html"], "'b.html'; quote a value"),
+        (["report", "--fail-on", "404"], "use http-error"),
+        (["crawl", "http://ed:se/cret@site.invalid"], "'http://site.invalid', write / as %2F"),
         (["crawl", "--retries"], "--retries"),
         (["crawl", ".", "-c", "0"], "--concurrency: expected"),
         (["crawl", ".", "--no-recurse", "--mode", "site"], "--no-recurse"),
