@@ -10,6 +10,7 @@ class Reason(NamedTuple):
     verdicts: tuple[str, ...]
     """The verdicts that it comes with. None, for a page that was checked but not read."""
     meaning: str
+    """Notes put it after a count, so it must suit one URL or many."""
     advice: str = ""
     """The option that would change it, as the end of a note."""
     asked_for: bool = False
@@ -35,36 +36,38 @@ REASONS = {
     "unauthorized": Reason(_UNVERIFIED, "the server wants credentials", "use --header or --accept"),
     "rate-limited": Reason(_UNVERIFIED, "the server asked for fewer requests", "use --delay, or --recheck"),
     "challenge": Reason(_UNVERIFIED, "a bot check stood in the way", "look by hand, then --accept challenge"),
-    "login": Reason(_UNVERIFIED, "it leads to a sign-in page", "use --header or --accept login"),
+    "login": Reason(_UNVERIFIED, "a sign-in page stood in the way", "use --header or --accept login"),
     "unchecked-fragment": Reason(
         _UNVERIFIED, "the anchor could not be looked for", "look by hand, then --accept unchecked-fragment"
     ),
     "permanent": Reason(_REDIRECT, "it has moved for good"),
     "temporary": Reason(_REDIRECT, "it redirects for now"),
-    "excluded": Reason(_SKIPPED, "a rule excludes it", "use --allow, or drop the rule", asked_for=True),
-    "external": Reason(_SKIPPED, "it is on another site", "use --external", asked_for=True),
-    "scheme": Reason(_SKIPPED, "its scheme is not checked", "--scheme takes http and https", asked_for=True),
-    "not-a-resource": Reason(_SKIPPED, "a browser does not load it", asked_for=True),
-    "robots": Reason(_SKIPPED, "robots.txt forbids it", "on your own site, use --robots ignore"),
+    "excluded": Reason(_SKIPPED, "excluded by a rule", "use --allow, or drop the rule", asked_for=True),
+    "external": Reason(_SKIPPED, "on another site", "use --external", asked_for=True),
+    "scheme": Reason(_SKIPPED, "mailto or another scheme outside --scheme", asked_for=True),
+    "not-a-resource": Reason(_SKIPPED, "a form's action, a ping or a connection hint", asked_for=True),
+    "robots": Reason(_SKIPPED, "forbidden by robots.txt", "on your own site, use --robots ignore"),
     "robots-unavailable": Reason(
         _SKIPPED, "robots.txt could not be read", "use --recheck or, on your own site, --robots ignore"
     ),
     "crawl-delay": Reason(
         _SKIPPED, "robots.txt sets a Crawl-delay over 30 s", "on your own site, use --robots ignore"
     ),
-    "private-address": Reason(_SKIPPED, "its host has a private address", "use --allow-private"),
+    "private-address": Reason(_SKIPPED, "the host has a private address", "use --allow-private"),
     "max-links": Reason(_SKIPPED, "the cap on URLs was reached", "raise --max-links"),
     "trap": Reason(
-        _SKIPPED, "it looks like one of an endless series", "use --exclude or raise --max-variants"
+        _SKIPPED, "part of what looks like an endless series", "use --exclude or raise --max-variants"
     ),
-    "pending": Reason(_SKIPPED, "the crawl has not got to it", "run crawl again, with any higher --max-time"),
-    "out-of-scope": Reason((), "it is outside the part being crawled", "use --mode site", asked_for=True),
-    "max-depth": Reason((), "it is too many clicks from a start page", "raise --max-depth"),
+    "pending": Reason(_SKIPPED, "not reached yet", "run crawl again to go on"),
+    "out-of-scope": Reason((), "outside the part being crawled", "use --mode site", asked_for=True),
+    "max-depth": Reason((), "too many clicks from a start page", "raise --max-depth"),
     "max-pages": Reason((), "the cap on pages was reached", "raise --max-pages"),
-    "too-large": Reason((), "it is over the size limit", "raise --max-page-size"),
-    "truncated": Reason((), "its body was cut short", "use --recheck, or raise --timeout"),
+    "too-large": Reason((), "over the size limit", "raise --max-page-size"),
+    "truncated": Reason((), "the body was cut short", "use --recheck, or raise --timeout"),
     "unreadable": Reason(
-        (), "it could not be decoded or parsed, or has too many links", "see linkdb why URL, or use --exclude"
+        (),
+        "the body could not be decoded or parsed, or has too many links",
+        "see linkdb why URL, or use --exclude",
     ),
-    "not-html": Reason((), "this sitemap entry is not HTML", "use --accept not-html"),
+    "not-html": Reason((), "in a sitemap, but not HTML", "use --accept not-html"),
 }

@@ -27,6 +27,15 @@ LINK_KINDS = ("link-added", "link-removed")
 _BOTH_WAYS = ({"here": "old", "there": "new"}, {"here": "new", "there": "old"})
 _STEPS_BETWEEN_SIGNALS = 100_000
 
+_FOLDED_ANCHORS = """
+    select change, min(url), fragment, old, new, count(*)
+    from (
+        select *, count(*) over (partition by fragment) as pages from changes where change = 'anchor-removed'
+    )
+    group by fragment, iif(pages > 3, null, url)
+    order by count(*) > 1, 2, 3
+"""
+
 
 class Change(NamedTuple):
     change: str
@@ -57,6 +66,12 @@ class Diff:
         ordered = "select * from changes where change = ? order by url, fragment, old, new"
         for each in [kind] if kind else self.totals:
             yield from map(Change._make, self._db.execute(ordered, (each,)))
+
+    def folded(self, kind: str) -> Iterator[tuple[Change, int]]:
+        """Changes with how many rows each stands for. A theme's anchor goes from every page at once."""
+        if kind != "anchor-removed":
+            return ((change, 1) for change in self.changes(kind))
+        return ((Change._make(row[:-1]), row[-1]) for row in self._db.execute(_FOLDED_ANCHORS))
 
     def places(self, change: Change) -> tuple[list[Place], int]:
         """The first few places that have a newly broken link, and how many other pages have it."""

@@ -70,8 +70,9 @@ def _text(diff: Diff, terminal: Terminal) -> Iterator[str]:
     for kind, count in _found(diff).items():
         yield terminal.paint(_heading(kind, count), "bold", _COLOURS.get(kind, "cyan"))
         shown = min(count, _UNCHANGED_IN_TEXT) if kind == "still-broken" else count
-        for change in islice(diff.changes(kind), shown):
-            where, values = inert.line(address(change.url, change.fragment)), inert.line(_values(change))
+        for change, rows in islice(diff.folded(kind), shown):
+            where = inert.line(address(change.url, change.fragment))
+            values = inert.line(_elsewhere(rows) or _values(change))
             yield f"  {where}  {terminal.paint(values, 'dim')}".rstrip()
             if kind == "newly-broken":
                 yield from (f"      on {inert.line(place)}" for place in _linked_from(diff, change))
@@ -81,6 +82,10 @@ def _text(diff: Diff, terminal: Terminal) -> Iterator[str]:
     for note in diff.notes:
         yield f"{terminal.paint('note:', 'yellow')} {inert.line(note)}"
     yield terminal.paint(_summary(diff), "bold", "red" if diff.exit_code else "green")
+
+
+def _elsewhere(rows: int) -> str:
+    return f"and on {rows - 1:,} more pages" if rows > 1 else ""
 
 
 def _values(change: Change) -> str:
@@ -109,15 +114,16 @@ def _markdown(diff: Diff) -> Iterator[str]:
         yield "| URL | Old | New |" + " Linked from |" * leads
         yield "|" + " --- |" * (3 + leads)
         shown = 0
-        for change in islice(diff.changes(kind), _MARKDOWN_ROWS):
+        for change, rows in islice(diff.folded(kind), _MARKDOWN_ROWS):
             cells = [_cell(text) for text in (address(change.url, change.fragment), change.old, change.new)]
+            cells[0] = f"{cells[0]} {_elsewhere(rows)}".rstrip()
             if leads:
                 cells.append("<br>".join(map(_cell, _linked_from(diff, change))))
             row = f"| {' | '.join(cells)} |"
             if len(row) > room:
                 break
             yield row
-            room, shown = room - len(row), shown + 1
+            room, shown = room - len(row), shown + rows
         if count > shown:
             yield f"\nAnd {count - shown:,} more, which `linkdb diff -f csv` lists."
         if not leads:

@@ -27,12 +27,15 @@ def notes_on(db: sqlite3.Connection, move: Move, files: Mapping[str, Path]) -> l
 def _differences(old: Facts, new: Facts, move: Move) -> Iterator[str]:
     if move.old and move.new and move.old != move.new:
         yield f"paths under {move.old} are compared with those under {move.new}"
+    changes = []
     if {move.url(target) for target in old.targets} != set(new.targets):
-        yield f"the crawls differ in scope: the target was {_shown(old.targets)} and is {_shown(new.targets)}"
+        changes.append(f"the target was {_shown(old.targets)}, now {_shown(new.targets)}")
     for key in _COMPARED:
         before, after = _shown(old.settings.get(key)), _shown(new.settings.get(key))
         if not move.same_text(before, after):
-            yield f"the crawls differ in scope: --{key.replace('_', '-')} was {before} and is {after}"
+            changes.append(f"--{key.replace('_', '-')} was {before}, now {after}")
+    if changes:
+        yield f"the crawls differ in scope: {'; '.join(changes)}"
 
 
 def _shown(value: object) -> str:

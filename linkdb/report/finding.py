@@ -10,6 +10,8 @@ from linkdb.report.table import Table
 FAILED = "failed"
 """The verdict of an entry that is a failed assertion or fixture, and not a link."""
 
+UNLINKED = "linked from no page: a target, sitemap, baseline or redirect led to it"
+
 
 class Hop(NamedTuple):
     url: str
@@ -93,12 +95,14 @@ def more_places(finding: Finding, shown: int) -> str:
 
 
 def explain(reason: str | None, status: int | None, detail: str | None) -> str:
-    """`404 Not Found: the server answered with an error`; `the connection failed (refused)`."""
+    """`404 Not Found`; `the connection failed (refused)`."""
     if reason not in REASONS:
         return detail or reason or status_name(status)
     words = REASONS[reason].meaning
     if status and not 200 <= status < 300:
-        words = f"{status_name(status)}: {words}"
+        name = status_name(status)
+        # A status that has a name says it better, and a folder has no server.
+        words = name if reason == "http-error" and not name.isdigit() else f"{name}: {words}"
     return f"{words} ({detail})" if detail and detail not in words else words
 
 
@@ -124,6 +128,8 @@ def chain(finding: Finding) -> list[str]:
 
 def places(finding: Finding) -> list[str]:
     """Its places and how many more there are, one to a line."""
+    if not (finding.found_on or finding.times_found):
+        return [UNLINKED]
     return [*map(str, finding.found_on), *filter(None, [finding.more])]
 
 

@@ -17,7 +17,7 @@ from linkdb.report.checks import failed_checks
 from linkdb.report.finding import Finding, counted
 from linkdb.report.selection import Counts, Selection
 from linkdb.report.table import Table
-from linkdb.report.totals import Totals, left_out, read_figures
+from linkdb.report.totals import Totals, above_base, left_out, read_figures
 from linkdb.settings import seams
 from linkdb.settings.options import OPTIONS, Settings, make_settings, overlay, stored
 from linkdb.store import reader
@@ -77,6 +77,8 @@ class Crawl:
         """What was left out, with its count and the option that would change it."""
         with reader.translated(self.path):
             notes = [*self.facts.notes, *left_out(self.db, self._figures, rendered=self.settings.render)]
+            if self.facts.folder and self.facts.root:
+                notes += above_base(self.db, self.facts.root)
         if self.settings.baseline and not self._selection.has_baseline:
             notes.append(f"the baseline {self.settings.baseline} is not here; name it with --baseline")
         if known := self._counts.known:

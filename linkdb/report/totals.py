@@ -5,8 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from linkdb import urls
 from linkdb.reasons import REASONS
 from linkdb.report.finding import counted
+
+_ABOVE_BASE = """
+    select count(*), min(href) from links
+    where url in (select url from skips where reason = 'external' and instr(url, :root) = 1)
+        and href like '/%' and href not like '//%'
+"""
 
 
 @dataclass(frozen=True)
@@ -53,13 +60,14 @@ def read_figures(db: sqlite3.Connection) -> dict[str, Any]:
 
 def left_out(db: sqlite3.Connection, figures: Mapping[str, Any], *, rendered: bool) -> Iterator[str]:
     """One note for each kind of thing that was not checked, with its count and the option to use."""
+    skipped = dict(figures["skipped"])
     if not figures["finished"]:
-        yield "the crawl has not finished; run crawl again on the same file to go on"
+        yield _unfinished(db, skipped.pop("pending", 0))
     for reason, number in db.execute(
         "select reason, count(*) from findings where verdict = 'unverified' group by 1 order by 2 desc, 1"
     ):
         yield _note(f"{counted(number, 'link')} not verified", reason)
-    for reason, number in figures["skipped"].items():
+    for reason, number in skipped.items():
         yield _note(f"{counted(number, 'URL')} not checked", reason)
     for reason, number in figures["unread"].items():
         yield _note(f"{counted(number, 'page')} not read for links", reason)
@@ -70,6 +78,28 @@ def left_out(db: sqlite3.Connection, figures: Mapping[str, Any], *, rendered: bo
         yield f"{counted(number, 'page')} with scripts and no content, which may hide links; {advice}"
     if number := figures["untyped"]:
         yield f"{counted(number, 'page')} read as HTML without being served as HTML; fix the Content-Type"
+
+
+def above_base(db: sqlite3.Connection, base: str) -> Iterator[str]:
+    """Links such as `/guide/` in a folder published under a path: they work in a preview, and not there."""
+    root = f"{urls.origin(base)}/"
+    if root == base:
+        return
+    number, example = db.execute(_ABOVE_BASE, {"root": root}).fetchone()
+    if number:
+        yield (
+            f"{counted(number, 'unchecked link')} from the host's root, such as {example}, "
+            f"may lack the base path {base.removeprefix(root[:-1])}"
+        )
+
+
+def _unfinished(db: sqlite3.Connection, pending: int) -> str:
+    (stop_reason,) = db.execute("select stop_reason from runs order by id desc").fetchone()
+    why = {None: "still running, or killed", "max-time": "stopped at --max-time"}.get(
+        stop_reason, stop_reason
+    )
+    left = f", with {counted(pending, 'URL')} pending" if pending else ""
+    return f"the crawl has not finished ({why}){left}; {REASONS['pending'].advice}"
 
 
 def _note(what: str, reason: str) -> str:

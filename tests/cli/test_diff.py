@@ -65,6 +65,20 @@ def test_every_table_format_has_the_same_rows(site, capsys):
     assert [[cell or None for cell in row] for row in sheet.values] == [COLUMNS, *rows]
 
 
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_an_anchor_that_many_pages_lost_takes_one_line(serve, capsys, format):
+    paths = [f"/{n}" for n in range(5)]
+    site = serve({"/": page(*paths, extra="<p id=intro>"), "*": page(extra="<nav id=menu>")})
+    crawl(site)
+    site.routes.update({"/": page(*paths), "*": page()})
+    crawl(site)
+    assert main(["diff", "-f", format]) == 0
+    out = capsys.readouterr().out
+    intro, menu = (line for line in out.splitlines() if site.url in line)
+    assert "/#intro" in intro and "/0#menu" in menu and "and on 4 more pages" in menu
+    assert "6 anchors removed" in out and "csv" not in out
+
+
 def test_markdown_fits_in_a_comment(serve, capsys):
     site = serve({"/": page()})
     crawl(site)

@@ -178,8 +178,7 @@ def test_a_section_of_staging_compares_with_production(serve):
 def test_notes_name_another_scope_and_an_incomplete_crawl(between):
     between(DEEP, {}, max_pages=1, exclude=["/private"])
     assert diff().notes == [
-        "the crawls differ in scope: --exclude was not set and is /private",
-        "the crawls differ in scope: --max-pages was not set and is 1",
+        "the crawls differ in scope: --exclude was not set, now /private; --max-pages was not set, now 1",
         "the new crawl (new.db) is not complete: 1 unread (max-pages)",
     ]
 

@@ -51,7 +51,7 @@ def test_findings_come_worst_first_with_their_hops_and_places(serve):
     assert gone.found_on == ((site.url, 2, 1, "to 1", None), (site.url + "a", 2, 1, "to 1", None))
     assert [(hop.url, hop.status) for hop in moved.hops] == [(moved.url, 302), (site.url + "lost", 404)]
     assert [place.line for place in anchor.found_on] == [6]
-    assert gone.problem == "404 Not Found: the server answered with an error"
+    assert gone.problem == "404 Not Found"
 
 
 def test_a_finding_has_ten_places_starting_with_its_first_page():
@@ -96,7 +96,7 @@ def test_a_page_that_was_not_read_can_fail_the_run(serve):
     (failure,) = crawl.failures()
     assert (failure.verdict, failure.page_count, failure.found_on[0].page) == ("unread", 1, site.url)
     assert crawl.notes == [
-        "1 page not read for links (max-depth): it is too many clicks from a start page; raise --max-depth",
+        "1 page not read for links (max-depth): too many clicks from a start page; raise --max-depth",
         "1 failure hidden by --show; use --show broken,unverified,max-depth",
     ]
 

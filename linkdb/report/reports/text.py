@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from linkdb.report import inert, summary
 from linkdb.report.checks import ASSERTION
-from linkdb.report.finding import FAILED, Finding, Place, chain, counted, more_places
+from linkdb.report.finding import FAILED, UNLINKED, Finding, Place, chain, counted, more_places
 from linkdb.report.results import Crawl
 from linkdb.report.terminal import Terminal, width
 
@@ -17,15 +17,19 @@ if TYPE_CHECKING:
 _COLOURS = {"broken": "red", FAILED: "red", "unverified": "yellow", "redirect": "cyan", "ok": "green"}
 _PLACES = 5
 _PAGES = 10
+_KNOWN = 10
 _LINK_TEXT = 60
 _INDENT = "    "
-_UNLINKED = "linked from no page: a target, sitemap, baseline or redirect led to it"
 
 
 def write(crawl: Crawl, out: TextIO) -> None:
     terminal = Terminal(out)
-    for assertion, findings in groupby(crawl.findings(), key=_assertion):
-        if assertion:
+    for (known, assertion), findings in groupby(
+        crawl.findings(), key=lambda one: (one.known, _assertion(one))
+    ):
+        if known:
+            _write_entry(_known(findings, terminal), out)
+        elif assertion:
             _write_entry(_failed_assertion(assertion, findings, terminal), out)
         else:
             for finding in findings:
@@ -53,12 +57,16 @@ def _label(verdict: str, terminal: Terminal) -> str:
     return terminal.paint(verdict, "bold", _COLOURS.get(verdict, "blue"))
 
 
+def _known(findings: Iterator[Finding], terminal: Terminal) -> Iterator[str]:
+    """Only a few, so that old faults do not push the new ones off the screen."""
+    for finding in islice(findings, _KNOWN):
+        yield terminal.paint(f"known {inert.line(finding.address)} [{finding.reason}]", "dim")
+    if more := sum(1 for _ in findings):
+        yield terminal.paint(f"and {more:,} more; -f csv lists them all", "dim")
+
+
 def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
-    address = inert.line(finding.address)
-    if finding.known:
-        yield f"{terminal.paint('known', 'dim')} {address} {terminal.paint(f'[{finding.reason}]', 'dim')}"
-        return
-    yield f"{_label(finding.verdict, terminal)} {terminal.paint(address, 'bold')}"
+    yield f"{_label(finding.verdict, terminal)} {terminal.paint(inert.line(finding.address), 'bold')}"
     code = f" [{finding.reason}]" if finding.reason else ""
     yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
     for redirect in chain(finding):
@@ -70,7 +78,7 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
     if more := more_places(finding, _PLACES):
         yield _INDENT + terminal.paint(more, "dim")
     elif not finding.times_found:
-        yield _INDENT + terminal.paint(_UNLINKED, "dim")
+        yield _INDENT + terminal.paint(UNLINKED, "dim")
 
 
 def _place(place: Place, terminal: Terminal) -> str:

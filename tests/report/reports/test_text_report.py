@@ -18,11 +18,11 @@ def test_each_problem_has_its_reason_chain_and_places(serve):
     entries = crawl.report().replace(site.origin, "").split("\n\n")
     assert entries[1].splitlines() == [
         "broken /moved-away",
-        "    404 Not Found: the server answered with an error [http-error]",
+        "    404 Not Found [http-error]",
         "    302 -> /lost",
         '    on /a:3  "to 2"',
     ]
-    assert "note: 1 URL not checked (external): it is on another site; use --external" in entries[-2]
+    assert "note: 1 URL not checked (external): on another site; use --external" in entries[-2]
     assert entries[-1].splitlines()[-2:] == [
         "3 broken, 1 unverified, 1 redirect, 1 skipped",
         "Failed: 3 problems, and the crawl is not complete.",
@@ -43,6 +43,32 @@ def test_a_clean_crawl_is_only_its_totals():
 def test_a_failed_assertion_is_one_entry_for_all_its_pages():
     report = crawl_folder({f"{n}.html": page() for n in range(12)}, exists="nav").report()
     assert report.count("--exists 'nav'") == 1 and "and 2 more pages" in report
+
+
+def test_old_faults_take_a_line_each_and_only_ten_are_listed():
+    old = [f"/old{n}" for n in range(13)]
+    crawl_folder({"index.html": page(*old)}, db="main.db")
+    new, known, *_ = (
+        crawl_folder({"index.html": page(*old, "/new")}, baseline="main.db").report().split("\n\n")
+    )
+    assert new.startswith("broken https://site.invalid/new\n")
+    assert [line.split()[0] for line in known.splitlines()] == ["known"] * 10 + ["and"]
+    assert "and 3 more" in known
+
+
+@pytest.mark.parametrize("format", ["text", "github", "junit", "csv"])
+def test_a_vanished_page_says_why_it_has_no_place(format):
+    crawl_folder({"index.html": page(), "old.html": page()}, db="main.db")
+    os.remove("dist/old.html")
+    assert "linked from no page" in crawl_folder({"index.html": page()}, baseline="main.db").report(format)
+
+
+def test_a_link_that_forgets_the_base_path_is_noted():
+    links = page("/guide/", "/proj/", "https://site.invalid/blog/", "//site.invalid/shop/")
+    notes = crawl_folder({"index.html": links}, base_url="https://site.invalid/proj/", external=False).notes
+    assert (
+        notes[-1] == "1 unchecked link from the host's root, such as /guide/, may lack the base path /proj/"
+    )
 
 
 def test_colour_is_for_terminals_without_no_color(serve, monkeypatch):
