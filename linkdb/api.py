@@ -33,10 +33,10 @@ def crawl(
     Options are those of `linkdb crawl`, and it raises `LinkdbError` where that would exit 2.
     On Ctrl-C it stops in order, then raises KeyboardInterrupt.
     """
-    from linkdb.engine.run import run
+    from linkdb.engine import entry
 
     settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
-    return _finish(_block_on(lambda signals: run(settings, tell, signals=signals)), done)
+    return _finish(_block_on(lambda signals: entry.crawl(settings, tell, signals=signals)), done)
 
 
 async def acrawl(
@@ -46,10 +46,10 @@ async def acrawl(
     **options: Any,
 ) -> "Crawl":
     """`crawl`, for trio. Cancelling it stops the crawl in order, so that it can be resumed."""
-    from linkdb.engine.run import run
+    from linkdb.engine import entry
 
     settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
-    return _finish(await run(settings, tell, signals=False), done)
+    return _finish(await entry.crawl(settings, tell, signals=False), done)
 
 
 def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
@@ -59,10 +59,10 @@ def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
 
 def record_selectors(path: Target, selectors: Sequence[str], **options: Any) -> None:
     """Read a crawl's pages again, and record in its file whether each of these selectors matches."""
-    from linkdb.engine import run
+    from linkdb.engine import entry
 
     settings = make_settings({**options, "db": path, "exists": selectors})
-    _block_on(lambda _: run.record_selectors(settings, settings.exists))
+    _block_on(lambda _: entry.record_selectors(settings, settings.exists))
 
 
 def _settings(targets: Sequence[Target], options: dict[str, Any]) -> Settings:

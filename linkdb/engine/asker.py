@@ -89,6 +89,8 @@ class Asker:
             if host.is_left_alone:
                 detail = f"not asked, after {MOST_REFUSALS} such answers in a row from its host"
                 return Visit(Answer(fault=host.refusal, detail=detail, at=int(time.time())))
+            if host.gap:
+                await self.pool.started()
             turn = await host.enter()
             visit = await self.pool.run(job, turn, spread=not host.outside)
             host.leave(visit.answer.ms if visit and not visit.pushes_back else None)

@@ -59,6 +59,10 @@ class Host:
 
     def leave(self, ms: int | None) -> None:
         self.active -= 1
+        if (
+            self.gap and ms is not None
+        ):  # it may have waited for its worker, so count from when it really left
+            self.pause(self.gap - ms / 1000)
         if self.outside:
             self.outside.release()
         elif self.gap or ms is None:

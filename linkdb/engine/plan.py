@@ -11,7 +11,7 @@ from typing import Any
 from linkdb.engine.access import Access, is_folder
 from linkdb.errors import LinkdbError
 from linkdb.settings.options import SCOPE_KEYS, Settings, overlay, stored
-from linkdb.store import again, reader
+from linkdb.store import again, reader, schema
 
 _CAPS = {
     "max-depth": "max_depth",
@@ -29,6 +29,14 @@ class Plan:
     raised_caps: frozenset[str] = frozenset()
     was_cut_off: bool = False
     """Whether the last run left the crawl unfinished."""
+
+    @property
+    def reuse(self) -> Path | None:
+        """--reuse may name the file that is being written, which holds no earlier crawl at first, or on resuming."""
+        reuse, db = self.settings.reuse, self.settings.db
+        if reuse is None or (_same_file(reuse, db) and not (self.fresh and os.path.exists(db))):
+            return None
+        return Path(reuse)
 
 
 def plan(settings: Settings, path: Path) -> Plan:
@@ -83,11 +91,17 @@ def _checked(plan: Plan) -> Plan:
         raise LinkdbError(f"there is no folder {folders[0]} here, which is this crawl's target")
     if settings.base_url and not folders:
         raise LinkdbError("--base-url is for a folder; to crawl one address in place of another, use --remap")
-    if settings.baseline and os.path.realpath(settings.baseline) == os.path.realpath(settings.db):
+    if settings.baseline and _same_file(settings.baseline, settings.db):
         raise LinkdbError(
             f"--baseline cannot be the file that this crawl writes: copy {settings.db}, or use --db"
         )
+    for other in filter(None, (settings.baseline, plan.reuse)):
+        schema.check(Path(other))
     return plan
+
+
+def _same_file(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _limit(value: int | None) -> float:

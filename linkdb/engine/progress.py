@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 class Progress(NamedTuple):
     done: int
-    """URLs settled in this run."""
+    """URLs that are settled."""
     queued: int
     broken: int
-    """Requests of this run that failed for good. Fragments and --accept are judged later."""
+    """Requests that failed for good. Fragments and --accept are judged later."""
     pages: int
     links: int
     seconds: float

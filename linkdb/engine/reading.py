@@ -45,7 +45,7 @@ class Reader:
         recipe = self._recipe
         parsed = read_anchors(build_tree(body, charset, xml=xml, parser=recipe.parser), recipe.selectors)
         found = list(zip(recipe.selectors, parsed.found, strict=True))
-        return Content("anchors", len(body), parsed.anchors, parsed.shell, found=found)
+        return Content("anchors", len(body), parsed.anchors, parsed.shell, parsed.forwards, found=found)
 
     def page(self, url: str, body: bytes, charset: str | None, *, xml: bool, refresh: str | None) -> Content:
         recipe = self._recipe
@@ -72,7 +72,16 @@ class Reader:
         del tree  # a huge page's tree and its packed links need not be in memory together
         links = self._packer.pack(base, parsed)
         return Content(
-            "page", len(body), parsed.anchors, parsed.shell, parsed.title, meta, found, results, links
+            "page",
+            len(body),
+            parsed.anchors,
+            parsed.shell,
+            parsed.forwards,
+            parsed.title,
+            meta,
+            found,
+            results,
+            links,
         )
 
     def _results(self, page: Page) -> Sequence[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import trio
 
 from linkdb.engine.parts import Parts
-from linkdb.engine.targets import trouble
+from linkdb.engine.trouble import trouble
 from linkdb.errors import LinkdbError
 from linkdb.store.codes import ANCHORS
 
@@ -26,7 +26,7 @@ async def record_selectors(parts: Parts, selectors: Sequence[str]) -> None:
             documents.save_assertions(number, content.found)
             recorded += 1
         else:
-            failure = failure or f"{url}: {trouble(hops) or 'it is no longer that page'}"
+            failure = failure or f"{url}: {trouble(hops, scope) or 'it is no longer that page'}"
 
     after = 0
     while pages := documents.lacking(sorted(set(selectors)), after, _PAGES_AT_ONCE):

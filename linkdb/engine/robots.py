@@ -129,7 +129,7 @@ class Robots:
             rules = Rules(visit.body, self._settings.user_agent)
             # Many sites answer every path with a page, and page bodies are not stored.
             if not answer.is_html or any(word in rules.text.lower() for word in ("user-agent:", "sitemap:")):
-                outcome, delay, body = "found", rules.crawl_delay, rules.text
+                outcome, delay, body = "found", rules.crawl_delay, urls.without_passwords(rules.text)
             if delay and delay > LONGEST_CRAWL_DELAY:
                 outcome, detail = "crawl-delay", f"robots.txt asks for {delay:g} s between requests"
         return RobotsRow(origin, status, outcome, detail, delay, body, now())

@@ -1,8 +1,9 @@
-"""One run of a crawl, from its lock to its seal."""
+"""One run of a crawl, from its start to its seal."""
 
+import logging
 import signal
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import trio
@@ -10,24 +11,27 @@ import trio
 from linkdb.engine import reread, start
 from linkdb.engine.access import Access, is_folder
 from linkdb.engine.coordinator import Coordinator
+from linkdb.engine.meter import Meter
 from linkdb.engine.outage import Outage, OutageWatch
 from linkdb.engine.parts import Parts, assembled
-from linkdb.engine.plan import Plan, plan, require_credentials
+from linkdb.engine.plan import Plan
 from linkdb.engine.progress import Progress
 from linkdb.engine.scope import Scope
-from linkdb.engine.targets import base_url_of, explained
+from linkdb.engine.targets import base_url_of
+from linkdb.engine.trouble import explained
 from linkdb.errors import LinkdbError
-from linkdb.settings.options import Settings, overlay, stored
-from linkdb.store import again, files, reader, schema
-from linkdb.store.writer import Writer, write_errors
+from linkdb.settings.options import stored
+from linkdb.store import again, reader
+from linkdb.store.writer import Writer
 from linkdb.version import __version__
 
-_TICK = 0.25
-_TICKS_A_COMMIT = 3
+log = logging.getLogger("linkdb")
+
+_COMMIT_SECONDS = 0.75
 
 
 @contextmanager
-def _one_error() -> Iterator[None]:
+def one_error() -> Iterator[None]:
     """Tasks fail in groups. The user gets the first cause."""
     try:
         yield
@@ -38,54 +42,12 @@ def _one_error() -> Iterator[None]:
         raise error from error.__cause__
 
 
-@asynccontextmanager
-async def _sole_writer(db: str) -> AsyncIterator[Path]:
-    path = Path(db).resolve() if Path(db).is_symlink() else Path(db)
-    if path.exists():
-        schema.check(path)
-    try:
-        with write_errors(path), files.locked(path), _one_error():
-            yield path
-    except OSError as error:
-        raise LinkdbError(f"cannot use {error.filename or path}: {error.strerror}") from error
-
-
-async def run(
-    settings: Settings, on_progress: Callable[[Progress], object] | None, *, signals: bool
-) -> Settings:
-    """Gives the settings that held, stored ones included. With `signals`, it takes SIGINT and SIGTERM."""
-    async with _sole_writer(settings.db) as path:
-        chosen = plan(settings, path)
-        for other in filter(None, (chosen.settings.baseline, chosen.settings.reuse)):
-            if not Path(other).exists():
-                raise LinkdbError(f"there is no crawl file {other}, which --baseline or --reuse names")
-            schema.check(Path(other))
-        with closing(Writer(path, fresh=chosen.fresh)) as writer:
-            await _Run(chosen, writer, on_progress).to_its_end(signals=signals)
-    return chosen.settings
-
-
-async def record_selectors(settings: Settings, selectors: Sequence[str]) -> None:
-    async with _sole_writer(settings.db) as path:
-        with closing(reader.connect(path)) as db:
-            old = reader.facts(db)
-        settings = overlay(old.settings, settings)
-        require_credentials(old, settings, path)
-        with closing(Writer(path, fresh=False)) as writer:
-            access = Access(settings)
-            scope = Scope(settings, access.credentialed())
-            scope.restore(writer.scope())
-            async with assembled(settings, writer, scope, access, selectors) as parts:
-                await reread.record_selectors(parts, selectors)
-
-
-class _Run:
+class Run:
     def __init__(self, plan: Plan, writer: Writer, on_progress: Callable[[Progress], object] | None) -> None:
         self._plan = plan
         self._settings = settings = plan.settings
         self._writer = writer
         self._on_progress = on_progress
-        self._started = trio.current_time()
         self._parts: Parts | None = None
         """Set once the crawl has started, and there is something to keep."""
         self._interrupted = False
@@ -98,7 +60,7 @@ class _Run:
     async def to_its_end(self, *, signals: bool) -> None:
         most = self._settings.max_time
         try:
-            with _one_error(), trio.move_on_after(float("inf") if most is None else most) as clock:
+            with one_error(), trio.move_on_after(float("inf") if most is None else most) as clock:
                 async with trio.open_nursery() as nursery:
                     if signals:
                         await nursery.start(self._stop_on_signal, nursery.cancel_scope)
@@ -117,10 +79,10 @@ class _Run:
         if self._interrupted:
             self._end("interrupted")
             raise KeyboardInterrupt
-        if self._parts is None:
-            raise LinkdbError("no page was read within --max-time: raise it")
         self._end("max-time" if clock.cancelled_caught else "finished")
-        if not self._parts.recorder.documents.pages:
+        if self._writer.is_draft:
+            if clock.cancelled_caught:
+                raise LinkdbError("no page was read within --max-time: raise it")
             reason, url = reader.commonest_obstacle(self._writer.db) or ("not-html", "the start pages")
             raise LinkdbError(f"no page was read; for {url}, {explained(reason)}")
 
@@ -148,8 +110,8 @@ class _Run:
             writer.begin_run(stored(settings), __version__, settings.accept)
             documents, frontier = parts.recorder.documents, parts.recorder.frontier
             documents.load()
-            if settings.reuse and (fresh or not Path(settings.reuse).samefile(writer.path)):
-                start.attach_reuse(parts, Path(settings.reuse))
+            if self._plan.reuse:
+                start.attach_reuse(parts, self._plan.reuse)
             coordinator = Coordinator(settings, scope, parts.asker, parts.chains, parts.recorder)
 
             def take_back(site: str, since: float) -> None:
@@ -160,55 +122,44 @@ class _Run:
             watch = OutageWatch(
                 parts.asker, settings.retries, documents.first_page_on, take_back, resumed=not fresh
             )
-            nursery.start_soon(self._tick, parts, coordinator, watch)
+            meter = Meter(parts, coordinator, watch, self._on_progress)
+            nursery.start_soon(meter.keep_telling)
             if fresh:
                 await start.start_afresh(parts)
             else:
                 start.go_on(parts, self._plan)
             self._parts, parts.asker.watch = parts, watch
+            self._commit()
+            nursery.start_soon(self._commit_often)
             baseline = settings.baseline
             await coordinator.run(
                 lambda: start.add_baseline_pages(parts, Path(baseline)) if baseline else None
             )
             if selectors and not fresh:
                 await reread.record_selectors(parts, selectors)
-            self._report(parts, "sealing the file")
+            meter.tell("the file to be sealed")
             nursery.cancel_scope.cancel()
 
-    async def _tick(self, parts: Parts, coordinator: Coordinator, watch: OutageWatch) -> None:
-        ticks = done = 0
+    async def _commit_often(self) -> None:
         while True:
-            await trio.sleep(_TICK)
-            ticks += 1
-            if self._parts and not ticks % _TICKS_A_COMMIT:
-                parts.commit()
-            if not self._on_progress:
-                continue
-            waiting = None
-            if watch.down:
-                waiting = f"{watch.down} to come back"
-            elif pause := parts.asker.hosts.longest_pause():
-                waiting = f"{pause[1]:.0f} s more, as {pause[0]} asks"
-            elif not self._parts:
-                waiting = "the start pages"
-            elif done == parts.recorder.done:
-                waiting = next(iter(coordinator.busy.values()), None)
-            done = parts.recorder.done
-            self._report(parts, waiting)
+            await trio.sleep(_COMMIT_SECONDS)
+            self._commit()
 
-    def _report(self, parts: Parts, waiting: str | None) -> None:
-        if self._on_progress:
-            recorder, seconds = parts.recorder, trio.current_time() - self._started
-            counts = recorder.done, recorder.frontier.queued, recorder.failed
-            self._on_progress(
-                Progress(*counts, recorder.documents.pages, recorder.documents.links, seconds, waiting)
-            )
+    def _commit(self) -> None:
+        """A draft takes the file's place once it has a page, so a crawl that reads none changes nothing."""
+        assert self._parts
+        self._parts.commit()
+        if self._writer.is_draft and self._parts.recorder.documents.pages:
+            earlier = self._writer.publish(keep_old=not self._settings.overwrite)
+            if earlier:
+                log.info("the earlier crawl is now %s", earlier)
 
     def _end(self, stop_reason: str, *, whole: bool = True) -> None:
         if self._parts is None:
             return
         if whole:
-            self._parts.commit()
+            self._commit()
         else:
             self._writer.roll_back()
-        self._writer.end_run(stop_reason, self._fixtures)
+        if not self._writer.is_draft:
+            self._writer.end_run(stop_reason, self._fixtures)

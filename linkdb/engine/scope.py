@@ -124,9 +124,11 @@ class Scope:
         path, mark, _ = url.partition("?")
         return path if mark and not self.is_local(url) else None
 
+    def is_signed_in(self, url: str) -> bool:
+        return urls.site(url) in self._credentialed
+
     def excludes(self, url: str) -> bool:
-        signed_in = self._credentialed and urls.site(url) in self._credentialed
-        signs_out = signed_in and _SIGN_OUT.search(url, len(urls.origin(url)))
+        signs_out = self.is_signed_in(url) and _SIGN_OUT.search(url, len(urls.origin(url)))
         return bool(signs_out or self._excluded(url)) and not self._allowed(url)
 
     def place(self, url: str, *, listed: bool = False, as_start: bool = False) -> Place:

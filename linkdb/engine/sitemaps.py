@@ -10,9 +10,10 @@ from linkdb import urls
 from linkdb.engine.access import Access
 from linkdb.engine.chains import Chains
 from linkdb.engine.job import BYTES
+from linkdb.engine.pack import bare_scheme
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
-from linkdb.engine.targets import trouble
+from linkdb.engine.trouble import trouble
 from linkdb.errors import LinkdbError
 from linkdb.parse.model import Unreadable
 from linkdb.parse.sitemap import MAX_SIZE, read_sitemap
@@ -121,7 +122,7 @@ class Sitemaps:
                     raise Unreadable(f"{urls.without_credentials(entry.url)!r} is not an http or https URL")
                 else:
                     self.entries += 1
-                    self._take(self._scope.remap(url) if url else urls.without_credentials(entry.url))
+                    self._take(self._scope.remap(url) if url else self._stored(entry.url))
                 if not count % 1000:
                     await trio.lowlevel.checkpoint()
         except (Unreadable, OSError) as error:
@@ -130,6 +131,11 @@ class Sitemaps:
                 f"cannot read the sitemap {source}: {cause}"
             ) from None
         return children
+
+    def _stored(self, written: str) -> str:
+        """An entry that is no web address, with nothing private in it."""
+        bare = bare_scheme(written, keep_contacts=self._settings.keep_contacts)
+        return bare or urls.normalise(written) or urls.defused(written)
 
     async def _fetch(self, url: str, top: str) -> tuple[str, Iterator[bytes]]:
         def refusal(hop: str) -> str | None:
@@ -145,7 +151,7 @@ class Sitemaps:
         hops = await self._chains.follow(url, lambda _: BYTES, refusal, to_the_end=True, limit=MAX_SIZE)
         if hops[-1].visit.answer.unread == "too-large":
             raise LinkdbError(f"cannot read the sitemap {url}: it is over the protocol's 50 MB; split it")
-        if cause := trouble(hops):
+        if cause := trouble(hops, self._scope):
             raise _NoSitemap(f"cannot read the sitemap {url}: {cause}")
         body = hops[-1].visit.body
         return hops[-1].url, (body[at : at + _PIECE] for at in range(0, len(body), _PIECE))

@@ -1,6 +1,7 @@
 """Fills the frontier: for a fresh crawl, for one that goes on, and at last from a baseline."""
 
 import logging
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -23,7 +24,7 @@ log = logging.getLogger("linkdb")
 
 
 async def start_afresh(parts: Parts) -> None:
-    """Nothing but the draft is written until the targets and sitemaps have all been read."""
+    """Read the targets and sitemaps, and queue the start pages."""
     settings, scope, recorder = parts.settings, parts.scope, parts.recorder
     typed = [
         scope.remap(urls.normalise(target) or target) for target in settings.targets if not is_folder(target)
@@ -43,9 +44,6 @@ async def start_afresh(parts: Parts) -> None:
     targets.record(chains, recorder)
     saved = scope.as_json() | {"credentialed": parts.access.credentialed()}
     parts.writer.save_scope(saved, scope.base_url or targets.root_of(chains))
-    parts.commit()
-    if earlier := parts.writer.publish(keep_old=not settings.overwrite):
-        log.info("the earlier crawl is now %s", earlier)
 
 
 async def _read_sitemaps(parts: Parts, homes: list[str]) -> None:
@@ -53,9 +51,13 @@ async def _read_sitemaps(parts: Parts, homes: list[str]) -> None:
 
     scope, recorder = parts.scope, parts.recorder
 
+    elsewhere: Counter[str] = Counter()
+
     def take(url: str) -> None:
         if not scope.targets and url.startswith(urls.WEB) and urls.site(url) not in scope.sites:
             scope.join(url, "/")
+        if url.startswith(urls.WEB) and not scope.is_internal(url):
+            elsewhere[urls.origin(url)] += 1
         if scope.folder is None:
             recorder.start(url, IN_SITEMAP)
         else:  # its files are start pages already, perhaps under other addresses
@@ -65,6 +67,11 @@ async def _read_sitemaps(parts: Parts, homes: list[str]) -> None:
         parts.settings, scope, parts.access, parts.chains, parts.robots, take, parts.writer.note
     )
     await sitemaps.read_all(dict.fromkeys(homes))
+    for origin, _ in elsewhere.most_common(1):
+        parts.writer.note(
+            f"the sitemap lists pages outside the site, which were not read ({elsewhere.total():,}, as on"
+            f" {origin}); to read them here, use --remap {origin}={urls.origin(scope.targets[0])}"
+        )
     if not (scope.targets or scope.sites):
         raise LinkdbError(
             f"the sitemap {urls.without_credentials(parts.settings.sitemap[0])} lists no http or https URL"
@@ -80,7 +87,7 @@ def go_on(parts: Parts, plan: Plan) -> None:
         again.after_outage(db, None, again.last_answer_at(db) - SHORTLY_BEFORE)
     again.after_higher_caps(db, plan.raised_caps)
     parts.recorder.frontier.load()
-    parts.commit()
+    parts.recorder.done, parts.recorder.failed = reader.answer_counts(db)
 
 
 def attach_reuse(parts: Parts, path: Path) -> None:

@@ -9,35 +9,15 @@ from linkdb import urls
 from linkdb.engine.chains import Chains, Hop
 from linkdb.engine.job import TYPE
 from linkdb.engine.recorder import Recorder
-from linkdb.engine.scope import Scope, is_sign_in, section_of
+from linkdb.engine.scope import Scope, section_of
+from linkdb.engine.trouble import trouble
 from linkdb.errors import LinkdbError
 from linkdb.parse.model import Unreadable
-from linkdb.reasons import REASONS
 from linkdb.settings.options import Settings
 from linkdb.store.codes import AS_START, PAGE, STATUS, TARGET
 from linkdb.store.frontier import Entry
-from linkdb.store.records import Answer
 
 DEFAULT_BASE_URL = "https://site.invalid/"
-
-_ADVICE = {
-    "robots": "if the site is yours, use --robots ignore",
-    "robots-unavailable": "if the site is yours, use --robots ignore",
-    "crawl-delay": "if the site is yours, use --robots ignore",
-    "tls": "trust its certificate with --ca-file, or use --insecure",
-    "dns": "check its spelling",
-    "connection": "check its scheme and port, or raise --retries",
-    "too-many-redirects": "raise --max-redirects",
-    "challenge": "try another --user-agent, or a --header that lets the crawl in",
-    "rate-limited": "try again later, with --delay",
-    "truncated": "raise --retries",
-    "unreadable": "try --parser html5lib",
-    "scheme": "see --scheme",
-    "not-html": "give a --sitemap of pages",
-}
-_CREDENTIALS = (
-    "give credentials with --header, or as user:password@ in the URL; they go only to the origin typed"
-)
 
 
 def base_url_of(folder: str, settings: Settings) -> str:
@@ -61,42 +41,14 @@ def base_url_of(folder: str, settings: Settings) -> str:
     return urls.origin(canonical) + section_of(canonical.removesuffix("/index"))
 
 
-def trouble(hops: Sequence[Hop]) -> str | None:
-    """Why a chain gave nothing to read, with what would help."""
-    answer, where = hops[-1].visit.answer, hops[-1].url
-    if len(hops) > 1 and is_sign_in(where) and not is_sign_in(hops[0].url):
-        return f"it leads to a sign-in page, {where}: {_CREDENTIALS}"
-    cause = _cause(answer)
-    return cause if cause is None or len(hops) == 1 else f"it leads to {where}, where {cause}"
-
-
-def explained(reason: str, detail: str | None = None) -> str:
-    """Why a start page was not read, with what would help."""
-    advice = _ADVICE.get(reason, REASONS[reason].advice)
-    return REASONS[reason].meaning + (f" ({detail})" if detail else "") + (f": {advice}" if advice else "")
-
-
-def _cause(answer: Answer) -> str | None:
-    if reason := answer.fault or answer.unread:
-        return explained(reason, answer.detail)
-    if answer.succeeded:
-        return None
-    advice = {401: _CREDENTIALS, 403: _CREDENTIALS, 429: _ADVICE["rate-limited"]}.get(answer.status or 0, "")
-    return f"the server answered {answer.status}" + (f": {advice}" if advice else "")
-
-
 async def reach(targets: Sequence[str], settings: Settings, scope: Scope, chains: Chains) -> list[list[Hop]]:
     """Follow each target to its page. Only then is the scope known that the pages' links are judged by."""
     found: dict[str, list[Hop]] = {}
 
     def refusal(url: str) -> str | None:
-        return (
-            "scheme"
-            if url.partition(":")[0] not in settings.scheme
-            else "excluded"
-            if scope.excludes(url)
-            else None
-        )
+        if url.partition(":")[0] not in settings.scheme:
+            return "scheme"
+        return "excluded" if scope.excludes(url) else None
 
     async def follow(url: str, read: int) -> None:
         if reason := refusal(url):
@@ -104,7 +56,7 @@ async def reach(targets: Sequence[str], settings: Settings, scope: Scope, chains
             raise LinkdbError(f"cannot crawl {url}: {option} rules it out")
         hops = found[url] = await chains.follow(url, lambda _: read, refusal, to_the_end=True)
         answer = hops[-1].visit.answer
-        if cause := trouble(hops):
+        if cause := trouble(hops, scope):
             raise LinkdbError(f"cannot crawl {url}: {cause}")
         if not answer.is_html:
             raise LinkdbError(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse, repeat
 
 from linkdb.parse.attributes import refresh_url
-from linkdb.parse.links import find_links, refresh_of
+from linkdb.parse.links import REFRESH, find_links, refresh_of
 from linkdb.parse.meta import first, read_meta, read_title
 from linkdb.parse.model import Kind, Links, Parsed
 from linkdb.parse.tree import Element, Tree, build_tree, strings, with_descendants
@@ -40,16 +40,18 @@ def read_page(
         meta=[*([] if title is None else [("title", title)]), *read_meta(tree, inert, keep_contacts)],
         found=_found(tree, selectors, inert),
         shell=not sent_to and _is_shell(tree, inert),
+        forwards=any(each.kind == REFRESH for each in links) and _forwards(tree),
     )
 
 
 def read_anchors(tree: Tree, selectors: Sequence[str] = ()) -> Parsed:
-    """Only `anchors`, `found` and `shell`, for a page whose links are not wanted."""
+    """Only `anchors`, `found`, `shell` and `forwards`, for a page whose links are not wanted."""
     inert = _inert(tree)
     return Parsed(
         anchors=_anchors(tree, inert),
         found=_found(tree, selectors, inert),
         shell=_is_shell(tree, inert),
+        forwards=any(map(refresh_of, tree.document.find_all("meta"))) and _forwards(tree),
     )
 
 
@@ -103,6 +105,10 @@ def _is_shell(tree: Tree, inert: set[Element]) -> bool:
         if length > _SHELL_TEXT:
             return False
     return True
+
+
+def _forwards(tree: Tree) -> bool:
+    return any(".hash" in script.text for script in tree.document.find_all("script"))
 
 
 def _runs(script: Element) -> bool:

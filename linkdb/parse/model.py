@@ -50,6 +50,8 @@ class Parsed(NamedTuple):
     """Whether each of the selectors asked about matches."""
     shell: bool = False
     """Whether the page is empty until its scripts have run."""
+    forwards: bool = False
+    """Whether it is a redirect whose script hands the fragment on, as static site generators write them."""
 
 
 class Unreadable(Exception):

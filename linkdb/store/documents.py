@@ -145,14 +145,17 @@ class Documents:
             self._anchors.flush()
             db.execute("delete from _anchor where document = ?", (number,))
             if content.kind == "anchors":
-                db.execute("update _document set shell = ? where id = ?", (content.shell, number))
+                db.execute(
+                    "update _document set shell = ?, forwards = ? where id = ?",
+                    (content.shell, content.forwards, number),
+                )
                 return int(number)
         read = content.kind != "anchors"
         number = db.execute(
-            "insert or replace into _document values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert or replace into _document values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(number, url, content.kind, depth if read else None, content.title, content.size, file),
-                *(content.shell, self.links + 1, self.links + links),
+                *(content.shell, content.forwards, self.links + 1, self.links + links),
             ),
         ).lastrowid
         self.links += links

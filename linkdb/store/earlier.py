@@ -73,11 +73,12 @@ class Earlier:
     def copy(self, document: int, url: int, depth: int, *, links: bool) -> None:
         """A document's anchors and, with `links`, its other rows. Those are not whole until `complete`."""
         db = self._writer.db
-        kind, title, size, shell, first, last = db.execute(
-            "select kind, title, bytes, shell, first_link, last_link from earlier._document where id = ?",
+        kind, title, size, shell, forwards, first, last = db.execute(
+            "select kind, title, bytes, shell, forwards, first_link, last_link"
+            " from earlier._document where id = ?",
             (document,),
         ).fetchone()
-        content = Content(kind if links else "anchors", size, shell=shell, title=title if links else None)
+        content = Content(kind if links else "anchors", size, (), shell, forwards, title if links else None)
         number = self._documents.open(url, content, depth, None, last - first + 1 if links else 0)
         if number is None:
             return

@@ -18,7 +18,7 @@ def beside(path: Path, suffix: str) -> Path:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Be the one writer of `path`. The lock is SQLite's own, so it is portable and dies with its process."""
-    lock = beside(path, "lock")
+    lock = beside(path, "linkdb-lock")
     if not path.parent.is_dir():
         raise LinkdbError(f"cannot write {path}: there is no folder {path.parent}")
     with closing(sqlite3.connect(lock, timeout=0, isolation_level=None)) as holder:
@@ -56,7 +56,7 @@ def retire(path: Path, *, keep: bool) -> Path:
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         make_whole(db)
         (started,) = db.execute("select min(started_at) from runs").fetchone()
-    new = beside(path, "old")
+    new = beside(path, "linkdb-retired")
     if keep:
         history_folder(path).mkdir(exist_ok=True)
         stem = datetime.fromisoformat(started).astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")

@@ -95,6 +95,16 @@ def history(path: Path) -> list[Path]:
     return sorted(history_folder(path).glob("*.db"), key=lambda earlier: earlier.stem, reverse=True)
 
 
+def answer_counts(db: sqlite3.Connection) -> tuple[int, int]:
+    """How many requests have been settled, and how many of those failed."""
+    query = """
+        select count(*), count(*) filter (where status >= 400 or fault != 'private-address')
+        from _answer where at > 0
+    """
+    settled, failed = db.execute(query).fetchone()
+    return settled, failed
+
+
 def commonest_obstacle(db: sqlite3.Connection) -> tuple[str, str] | None:
     """The reason that most URLs were given, and one of those URLs."""
     query = """

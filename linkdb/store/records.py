@@ -93,6 +93,7 @@ class Content(NamedTuple):
     size: int
     anchors: Sequence[str] = ()
     shell: bool = False
+    forwards: bool = False
     title: str | None = None
     meta: Sequence[tuple[str, str]] = ()
     found: Sequence[tuple[str, bool]] = ()

@@ -59,7 +59,8 @@ def check(path: Path) -> None:
             (version,) = db.execute("pragma user_version").fetchone()
     except sqlite3.Error as error:
         if not path.exists():
-            raise LinkdbError(f"there is no crawl file {path}: crawl first, or name one with --db") from None
+            hint = ": crawl first, or name one with --db" if path == Path("crawl.db") else ""
+            raise LinkdbError(f"there is no crawl file {path}{hint}") from None
         if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB and path.is_file():
             raise LinkdbError(f"cannot read {path}: {error}") from None
         application = version = 0

@@ -54,7 +54,7 @@ class Writer:
 
     def __init__(self, path: Path, *, fresh: bool) -> None:
         self.path = path
-        self._draft = files.beside(path, "new") if fresh else None
+        self._draft = files.beside(path, "linkdb-draft") if fresh else None
         self._earlier: Path | None = None
         self._accept: list[tuple[Pattern | None, str]] = []
         self._accepted_to = 0
@@ -76,6 +76,10 @@ class Writer:
             self.db.execute("pragma journal_mode = wal")
             self.db.execute("pragma synchronous = normal")
         self.db.execute("begin")
+
+    @property
+    def is_draft(self) -> bool:
+        return self._draft is not None
 
     def migrate(self) -> None:
         self.db.execute("commit")

@@ -79,7 +79,7 @@ from (
         coalesce(o.anchor, l.anchor, l.fragment) as name,
         iif(
             o.document is null
-                or (select shell from _document where id = o.document)
+                or (select shell or forwards from _document where id = o.document)
                 or substr(coalesce(o.anchor, l.anchor, l.fragment), 1, 1) in ('/', '!'),
             'unchecked-fragment', 'missing-fragment'
         ) as reason

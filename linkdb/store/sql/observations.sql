@@ -102,6 +102,7 @@ create table _document (
     bytes integer,
     file text,
     shell integer not null,
+    forwards integer not null, -- a script hands its fragment on to another page
     first_link integer,   -- its occurrences have ids from this one
     last_link integer     -- to this one
 );

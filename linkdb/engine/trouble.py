@@ -1,0 +1,61 @@
+"""Says why a start page or a sitemap gave nothing to read, and which option would help."""
+
+from collections.abc import Sequence
+
+from linkdb.engine.chains import Hop
+from linkdb.engine.scope import Scope, is_sign_in
+from linkdb.reasons import REASONS
+
+_ELSEWHERE = "if it leads to another host, give that as a target, or use --remap"
+_ADVICE = {
+    "robots": "if the site is yours, use --robots ignore",
+    "robots-unavailable": "if the site is yours, use --robots ignore",
+    "crawl-delay": "if the site is yours, use --robots ignore",
+    "tls": "trust its certificate with --ca-file, or use --insecure",
+    "permanent": _ELSEWHERE,
+    "temporary": _ELSEWHERE,
+    "http-error": "check the addresses, or move them with --remap",
+    "dns": "check its spelling",
+    "connection": "check its scheme and port, or raise --retries",
+    "too-many-redirects": "raise --max-redirects",
+    "challenge": "try another --user-agent, or a --header that lets the crawl in",
+    "rate-limited": "try again later, with --delay",
+    "truncated": "raise --retries",
+    "unreadable": "try --parser html5lib",
+    "scheme": "see --scheme",
+    "not-html": "give a --sitemap of pages",
+}
+_CREDENTIALS = (
+    "give credentials with --header, or as user:password@ in the URL; they go only to the origin typed"
+)
+
+
+def trouble(hops: Sequence[Hop], scope: Scope) -> str | None:
+    """None if the chain ends in a body."""
+    answer, where = hops[-1].visit.answer, hops[-1].url
+    credentials = (
+        "check the password or --header that was sent" if scope.is_signed_in(hops[0].url) else _CREDENTIALS
+    )
+    if len(hops) > 1 and is_sign_in(where) and not is_sign_in(hops[0].url):
+        return f"it leads to a sign-in page, {where}: {credentials}"
+    if reason := answer.fault or answer.unread:
+        cause = explained(reason, answer.detail)
+    elif answer.succeeded:
+        return None
+    elif answer.status in (401, 403):
+        cause = f"the server answered {answer.status}: {credentials if scope.is_signed_in(where) else _CREDENTIALS}"
+    else:
+        cause = f"the server answered {answer.status}" + f": {_ADVICE['rate-limited']}" * (
+            answer.status == 429
+        )
+    return cause if len(hops) == 1 else f"it leads to {where}, where {cause}"
+
+
+def explained(reason: str, detail: str | None = None) -> str:
+    meaning, advice = REASONS[reason].meaning, _ADVICE.get(reason, REASONS[reason].advice)
+    if detail and reason in ("dns", "connection", "tls"):
+        meaning = detail
+        advice = "" if reason == "tls" and "certificate" not in detail else advice
+    elif detail:
+        meaning += f" ({detail})"
+    return f"{meaning}; {advice}" if advice else meaning
