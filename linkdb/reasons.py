@@ -42,7 +42,7 @@ REASONS = {
     ),
     "permanent": Reason(_REDIRECT, "it has moved for good"),
     "temporary": Reason(_REDIRECT, "it redirects for now"),
-    "excluded": Reason(_SKIPPED, "excluded by a rule", "use --allow, or drop the rule", asked_for=True),
+    "excluded": Reason(_SKIPPED, "excluded by a rule", "see --allow and --ignore-selector", asked_for=True),
     "external": Reason(_SKIPPED, "on another site", "use --external", asked_for=True),
     "scheme": Reason(_SKIPPED, "mailto or another scheme outside --scheme", asked_for=True),
     "not-a-resource": Reason(_SKIPPED, "a form's action, a ping or a connection hint", asked_for=True),

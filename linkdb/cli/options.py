@@ -8,6 +8,7 @@ Such a command also takes `--config`, `-p`, `-q`, `-v` and `--no-progress`.
 """
 
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
@@ -77,7 +78,8 @@ def run_crawl(options: Options) -> "Crawl":
             return linkdb.crawl(*keywords.pop("targets", ()), on_progress=on_progress, **keywords)
     except KeyboardInterrupt:
         without = ", without --restart," if keywords.get("restart") else ""
-        say(f"linkdb: interrupted; run the same command again{without} to resume {options.db}")
+        advice = f"; run the same command again{without} to resume {options.db}"
+        say("linkdb: interrupted" + advice * os.path.exists(options.db))
         raise
 
 

@@ -13,7 +13,7 @@ from linkdb.engine.reuse import Reuse
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
 from linkdb.settings.options import Settings
-from linkdb.store.codes import ANCHORS, LINKS
+from linkdb.store.codes import ANCHORS, LINKS, PAGE
 from linkdb.store.records import Answer
 
 
@@ -98,13 +98,13 @@ class Chains:
     async def _request(self, url: str, read: int, cookie: Headers, limit: int) -> Visit:
         if self._scope.is_local(url):
             return await self._asker.ask(url, read, limit=limit)
+        reuse = None if cookie or limit else self.reuse
+        # A target is not yet known to be part of the site, but only the site's URLs are read as pages.
+        outside = reuse and not read & (PAGE | TYPE) and not self._scope.is_internal(url)
+        if reuse and outside and (young := reuse.young_success(url, read)):
+            return young
         verdict = await self._robots.judge(url)
         if verdict.fault:
             return Visit(verdict)
-        if self.reuse and not (cookie or limit):
-            visit = await self.reuse.ask(
-                url, read, internal=not self._scope.targets or self._scope.is_internal(url)
-            )
-        else:
-            visit = await self._asker.ask(url, read, cookie, limit)
+        visit = await (reuse.ask(url, read) if reuse else self._asker.ask(url, read, cookie, limit))
         return Visit(visit.answer._replace(allowed=verdict.allowed), *visit[1:])

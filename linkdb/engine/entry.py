@@ -19,7 +19,7 @@ from linkdb.store.writer import Writer, write_errors
 
 @asynccontextmanager
 async def _sole_writer(db: str) -> AsyncIterator[Path]:
-    path = Path(db).resolve() if Path(db).is_symlink() else Path(db)
+    path = reader.followed(Path(db))
     if path.exists():
         schema.check(path)
     try:

@@ -40,15 +40,15 @@ class OutageWatch:
         self,
         asker: Asker,
         retries: int,
-        known_page: Callable[[str], str | None],
+        front_page: Callable[[str], str],
         take_back: Callable[[str, float], None],
         *,
         resumed: bool,
     ) -> None:
-        """`known_page` gives a page that a host has served; `take_back` makes its failures pending."""
+        """`front_page` gives a page that a host should serve; `take_back` makes its failures pending."""
         self._asker = asker
         self._retries = retries
-        self._known_page = known_page
+        self._front_page = front_page
         self._take_back = take_back
         self._health: defaultdict[str, _Health] = defaultdict(lambda: _Health(proven=not resumed))
         self.down: str | None = None
@@ -80,8 +80,8 @@ class OutageWatch:
 
     async def _sit_out(self, host: Host, since: float) -> bool:
         """Whether the host was down. If it stays down, the crawl stops."""
-        page = self._known_page(host.name)
-        if page is None or not retry.suggests_outage(answer := await self._asker.probe(page)):
+        page = self._front_page(host.name)
+        if not retry.suggests_outage(answer := await self._asker.probe(page)):
             return False
         self._take_back(host.name, since)
         self.down = host.name

@@ -32,7 +32,7 @@ class Plan:
 
     @property
     def reuse(self) -> Path | None:
-        """--reuse may name the file that is being written, which holds no earlier crawl at first, or on resuming."""
+        """--reuse may name the file being written, which at first, or on resuming, holds no earlier crawl."""
         reuse, db = self.settings.reuse, self.settings.db
         if reuse is None or (_same_file(reuse, db) and not (self.fresh and os.path.exists(db))):
             return None
@@ -95,8 +95,10 @@ def _checked(plan: Plan) -> Plan:
         raise LinkdbError(
             f"--baseline cannot be the file that this crawl writes: copy {settings.db}, or use --db"
         )
-    for other in filter(None, (settings.baseline, plan.reuse)):
-        schema.check(Path(other))
+    if settings.baseline:
+        schema.check(Path(settings.baseline))
+    if plan.reuse:
+        schema.check(plan.reuse)
     return plan
 
 

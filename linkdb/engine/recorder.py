@@ -26,7 +26,7 @@ class Recorder:
         self.frontier = Frontier(writer)
         self.earlier: Earlier | None = None
         self._linked: dict[int, int] = {}
-        """URLs that were linked lately, by hash as in `Packer`: the id, shifted, and the needs that are already raised."""
+        """URLs linked lately, by hash as in `Packer`: the id, shifted, and the needs already raised."""
         self._wanted = ~0 if settings.fragments else ~ANCHORS
         self.done = self.failed = 0
 

@@ -4,52 +4,60 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from linkdb.engine.access import Headers
+from linkdb import urls
 from linkdb.engine.asker import Asker
 from linkdb.engine.job import Visit
 from linkdb.store.codes import ANCHORS, PAGE, SHEET
-from linkdb.store.earlier import Earlier
+from linkdb.store.earlier import Earlier, Known
 
 _RECORDING = (
-    *("remap", "ignore_selector", "exists", "absent", "keep_contacts", "parser", "render", "tasks", "header"),
-    *("fetcher", "max_page_size"),
+    *("remap", "ignore_selector", "exists", "absent", "keep_contacts", "parser", "render", "tasks"),
+    *("header", "fetcher", "max_page_size", "robots", "allow_private"),
 )
 
 
 def recorded_differently(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """The settings that would make a page's rows differ, though the page is the same."""
+    """The settings that would make a URL's rows differ, though it answers the same."""
     return [key for key in _RECORDING if old.get(key) != new[key]]
+
+
+def _kept(known: Known, read: int) -> tuple[int, bool] | None:
+    """The earlier document, if it holds what is to be read, and whether its links are wanted."""
+    if known.document is None:
+        return None
+    if known.kind == "sheet":
+        return (known.document, True) if read & SHEET else None
+    if read & PAGE:
+        return (known.document, True) if known.kind == "page" else None
+    return (known.document, False) if read & ANCHORS else None
 
 
 class Reuse:
     def __init__(self, earlier: Earlier, asker: Asker, max_age: float, *, conditional: bool) -> None:
-        self.earlier = earlier
+        self._earlier = earlier
         self._asker = asker
         self._max_age = max_age
         self._conditional = conditional
 
-    async def ask(self, url: str, read: int, *, internal: bool) -> Visit:
-        known = self.earlier.known(url)
-        if known is None:
+    def young_success(self, url: str, read: int) -> Visit | None:
+        """For a URL of another site: what stands in for any request, even for robots.txt."""
+        known = self._earlier.known(url)
+        if known is None or not known.sound or time.time() - known.answer.at >= self._max_age:
+            return None
+        kept = _kept(known, read)
+        if read & ANCHORS and known.answer.is_html and known.answer.succeeded and not kept:
+            return None
+        self._earlier.copy_robots(urls.origin(url))
+        return Visit(known.answer, kept=kept)
+
+    async def ask(self, url: str, read: int) -> Visit:
+        """Conditionally, where the earlier crawl has what a 304 would keep."""
+        known = self._earlier.known(url) if self._conditional and read else None
+        if known is None or (kept := _kept(known, read)) is None:
             return await self._asker.ask(url, read)
         old = known.answer
-        if old.is_html:
-            links, wanted = bool(read & PAGE), read & (PAGE | ANCHORS)
-        else:
-            links = wanted = bool(read & SHEET and known.kind == "sheet")
-        kept = (
-            (known.document, links)
-            if wanted and known.document and not (links and known.kind == "anchors")
-            else None
-        )
-        young = time.time() - old.at < self._max_age
-        if not internal and known.sound and young and (kept or not wanted or old.location):
-            return Visit(old, kept=kept)
-        validators: Headers = tuple(
-            (name, value)
-            for name, value in (("If-None-Match", old.etag), ("If-Modified-Since", old.last_modified))
-            if value and value.isprintable() and kept and self._conditional
-        )
+        fields = (("If-None-Match", old.etag), ("If-Modified-Since", old.last_modified))
+        validators = tuple((name, value) for name, value in fields if value and value.isprintable())
         visit = await self._asker.ask(url, read, validators)
         if validators and visit.answer.status == 304:
             return Visit(old._replace(ms=visit.answer.ms, at=visit.answer.at), kept=kept)

@@ -119,9 +119,10 @@ class Run:
                 frontier.load()
                 coordinator.wake()
 
-            watch = OutageWatch(
-                parts.asker, settings.retries, documents.first_page_on, take_back, resumed=not fresh
-            )
+            def front_page(site: str) -> str:
+                return documents.first_page_on(site) or f"{scope.sites[site]}://{site}/"
+
+            watch = OutageWatch(parts.asker, settings.retries, front_page, take_back, resumed=not fresh)
             meter = Meter(parts, coordinator, watch, self._on_progress)
             nursery.start_soon(meter.keep_telling)
             if fresh:

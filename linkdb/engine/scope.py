@@ -36,6 +36,8 @@ def section_of(url: str) -> str:
 def remapped(url: str, settings: Settings) -> str:
     for old, new in settings.remap:
         if url.startswith(old):
+            if new.startswith(old) and url.startswith(new):  # it is there already
+                return url
             return urls.normalise(new + url[len(old) :]) or url
     return url
 

@@ -17,6 +17,7 @@ _ADVICE = {
     "http-error": "check the addresses, or move them with --remap",
     "dns": "check its spelling",
     "connection": "check its scheme and port, or raise --retries",
+    "redirect-loop": "if it needs cookies, use --cookies",
     "too-many-redirects": "raise --max-redirects",
     "challenge": "try another --user-agent, or a --header that lets the crawl in",
     "rate-limited": "try again later, with --delay",
@@ -43,7 +44,8 @@ def trouble(hops: Sequence[Hop], scope: Scope) -> str | None:
     elif answer.succeeded:
         return None
     elif answer.status in (401, 403):
-        cause = f"the server answered {answer.status}: {credentials if scope.is_signed_in(where) else _CREDENTIALS}"
+        advice = credentials if scope.is_signed_in(where) else _CREDENTIALS
+        cause = f"the server answered {answer.status}: {advice}"
     else:
         cause = f"the server answered {answer.status}" + f": {_ADVICE['rate-limited']}" * (
             answer.status == 429

@@ -70,6 +70,11 @@ class Earlier:
         row = self._writer.db.execute(_KNOWN, (url,)).fetchone()
         return Known(Answer._make(row[3:]), row[0], row[1], bool(row[2])) if row else None
 
+    def copy_robots(self, origin: str) -> None:
+        self._writer.db.execute(
+            "insert or ignore into robots select * from earlier.robots where origin = ?", (origin,)
+        )
+
     def copy(self, document: int, url: int, depth: int, *, links: bool) -> None:
         """A document's anchors and, with `links`, its other rows. Those are not whole until `complete`."""
         db = self._writer.db

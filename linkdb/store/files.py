@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -46,9 +47,12 @@ def remove(path: Path) -> None:
 def make_whole(db: sqlite3.Connection) -> None:
     """Fold the write-ahead log into the file, so that it can be moved, or read in a read-only folder."""
     db.execute("pragma main.wal_checkpoint(truncate)")
-    db.execute("pragma busy_timeout = 200")
-    with suppress(sqlite3.OperationalError):  # a reader has it open: the log stays, empty
-        db.execute("pragma main.journal_mode = delete")
+    # This needs a moment with no reader, and SQLite does not wait for one. Failing that the log stays, empty.
+    for _ in range(200):
+        with suppress(sqlite3.OperationalError):
+            db.execute("pragma main.journal_mode = delete")
+            return
+        time.sleep(0.005)
 
 
 def retire(path: Path, *, keep: bool) -> Path:

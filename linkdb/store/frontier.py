@@ -149,6 +149,8 @@ class Frontier:
         old = _State._make(
             row[1:] if row else (place.in_scope, 0, None, 0, place.barred, place.barred, None, IDLE)
         )
+        if old.start and place.refusal == "trap":
+            place = place._replace(refusal=None, counted=True)
         held = need if place.counted and hops == 0 else 0
         new = _raised(old, place, need if start & TARGET else need & ~held, depth, hops, start)
         number = int(row[0] if row else db.execute(_ADD, place[:4] + new).lastrowid or 0)

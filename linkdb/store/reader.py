@@ -86,7 +86,13 @@ def facts(db: sqlite3.Connection, name: str = "main") -> Facts:
     return Facts(json.loads(settings), *places, bool(finished), notes)
 
 
+def followed(path: Path) -> Path:
+    """A symbolic link to a crawl file stays a link: the file that it names is what gets replaced."""
+    return path.resolve() if path.is_symlink() else path
+
+
 def history_folder(path: Path) -> Path:
+    path = followed(path)
     return path.with_name(f"{path.stem}.history")
 
 

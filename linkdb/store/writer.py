@@ -17,6 +17,13 @@ from linkdb.store.accept import record_accepted
 if TYPE_CHECKING:
     from linkdb.settings.fixtures import Fixture
 
+_MAKE_ROOM = "; if the disk is full, make room and run the same command to go on"
+_ADVICE = {
+    sqlite3.SQLITE_FULL: _MAKE_ROOM,
+    sqlite3.SQLITE_IOERR: _MAKE_ROOM,
+    sqlite3.SQLITE_BUSY: "; close the program that is reading it",
+}
+
 
 class RobotsRow(NamedTuple):
     origin: str
@@ -41,8 +48,7 @@ def write_errors(path: Path) -> Iterator[None]:
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
     except sqlite3.DatabaseError as error:
-        full = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
-        advice = "; if the disk is full, make room and run the same command to go on" if full else ""
+        advice = _ADVICE.get(error.sqlite_errorcode & 0xFF, "")
         raise LinkdbError(f"cannot write {path}: {error}{advice}") from None
 
 

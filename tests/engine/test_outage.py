@@ -2,7 +2,7 @@ import pytest
 import trio
 
 import linkdb
-from tests.support.memory import OTHER, Stored, Web, after, fails, reply
+from tests.support.memory import OTHER, SITE, Stored, Web, after, fails, reply, sitemap
 from tests.support.web import page
 
 PATHS = [f"/{n:02}" for n in range(70)]
@@ -67,3 +67,10 @@ def test_many_failing_pages_on_a_site_that_is_up_are_broken():
 def test_another_site_that_is_down_stops_nothing():
     file = Web({"/": page(*(OTHER + path for path in PATHS)), "*": reply(503)}).crawl()
     assert (len(file.findings), file.stops) == (70, ["finished"])
+
+
+def test_a_site_that_is_down_from_its_first_page_is_an_outage_too():
+    web = Web({"/map.xml": sitemap(*PATHS), "*": reply(503)})
+    with pytest.raises(linkdb.LinkdbError, match="went down"):
+        web.crawl(targets=[], sitemap=[SITE + "/map.xml"], retries=0)
+    assert len(web.seen) < len(PATHS)

@@ -1,64 +1,81 @@
-"""Crawls of a folder."""
+"""How a crawl begins: what it may replace, and what it says when it cannot."""
 
 from pathlib import Path
 
 import pytest
 
 import linkdb
-from tests.support.memory import SITE, Stored, Web
+from tests.support.memory import HOME, OTHER, SITE, Stored, Web, fails, reply, sitemap, text
 from tests.support.web import page
 
-BASE = SITE + "/v2/"
+MAP = SITE + "/map.xml"
 
 
-def crawl(files, web=None, **options):
-    for name, content in files.items():
-        Path("dist", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("dist", name).write_text(content)
-    linkdb.crawl("dist", fetcher=web or Web(), **{"base_url": BASE} | options).close()
-    return Stored(origin=BASE)
+def test_a_crawl_that_reads_no_page_leaves_the_old_one_in_place():
+    web = Web({"/": page(), "/map.xml": sitemap("/gone")})
+    before = web.crawl().everything()
+    with pytest.raises(linkdb.LinkdbError, match="no page was read"):
+        web.crawl(targets=[], sitemap=[MAP], overwrite=True)
+    assert Stored().everything() == before
+    assert [path.name for path in Path().iterdir()] == ["crawl.db"]
 
 
-def test_every_file_is_a_start_page_and_is_read_once():
-    files = {"index.html": page("a", "a/", "a/index.html#x", "a/?q"), "a/index.html": page("gone")}
-    file = crawl(files | {"lone page.html": page(), "robots.txt": "User-agent: *\nDisallow: /"})
-    assert sorted(file.rows("select url, depth, file from pages")) == [
-        ("", 0, "dist/index.html"),
-        ("a/", 0, "dist/a/index.html"),
-        ("lone%20page.html", 0, "dist/lone page.html"),
-    ]
-    broken = file.rows("select url, times_found from findings where verdict = 'broken' order by url")
-    assert (broken, file.complete) == ([("a/gone", 1), ("a/index.html", 1)], True)
+def test_copies_that_a_user_keeps_beside_the_file_are_left_alone():
+    copies = [Path(f"crawl.db-{suffix}") for suffix in ("old", "new", "lock")]
+    for copy in copies:
+        copy.write_text("mine")
+    web = Web({"/": page()})
+    web.crawl()
+    web.crawl(overwrite=True)
+    assert [copy.read_text() for copy in copies] == ["mine"] * 3
 
 
-def test_only_what_lies_outside_the_base_url_is_requested():
-    web = Web({"*": page("/deeper")})
-    file = crawl({"index.html": page(BASE + "gone", "../v1/")}, web)
-    assert (web.paths(), set(file.findings)) == ({"/v1/"}, {"gone"})
+def test_a_sitemap_of_another_site_gets_a_note():
+    Web({"/": page(), "/map.xml": sitemap(OTHER + "/a"), "*": page()}).crawl(sitemap=[MAP])
+    with linkdb.open() as crawl:
+        assert any(f"--remap {OTHER}={SITE}" in note for note in crawl.notes)
+
+
+def test_a_sitemap_entry_is_no_trap_under_a_cap():
+    web = Web({"/": page("/c/c/c/c/c"), "/map.xml": sitemap("/c/c/c/c/c"), "*": page()})
+    assert web.crawl(sitemap=[MAP], max_links=9).pages == {"/", "/c/c/c/c/c"}
+
+
+def test_passwords_and_addresses_in_robots_txt_and_sitemaps_are_not_stored():
+    listed = "<urlset><url><loc>/</loc></url><url><loc>mailto:bob@example.com</loc></url></urlset>"
+    web = Web({"/": page(), "/robots.txt": text("Sitemap: https://u:hush@site.test/map.xml")})
+    web.serve({"/map.xml": reply(body=listed, content_type="application/xml")})
+    assert web.crawl(sitemap=["auto"]).url("/", "in_sitemap") == (1,)
+    assert not [secret for secret in (b"hush", b"bob@") if secret in Path("crawl.db").read_bytes()]
+
+
+def test_a_remap_into_its_own_prefix_is_applied_once():
+    web = Web({"/v2/": page("a", "/b"), "/v2/a": page(), "/v2/b": page()})
+    assert web.crawl(remap=[f"{HOME}={HOME}v2/"]).pages == {"/v2/", "/v2/a", "/v2/b"}
+
+
+def test_a_wrong_password_is_not_told_to_give_one():
+    with pytest.raises(linkdb.LinkdbError, match="401: check the password"):
+        Web({"/": reply(401)}).crawl("https://al:bad@site.test/")
+
+
+def test_the_first_crawl_may_name_its_own_file_to_reuse():
+    assert Web({"/": page()}).crawl(reuse="crawl.db").pages == {"/"}
+
+
+def test_a_young_success_spares_its_host_even_robots_txt():
+    web = Web({"/": page(OTHER + "/a"), OTHER + "/a": page()})
+    before = web.crawl().everything()
+    web.serve({OTHER + "/robots.txt": fails("connection")})
+    assert web.crawl(reuse="crawl.db").everything() == before
+    assert web.asked(OTHER + "/robots.txt") == []
 
 
 @pytest.mark.parametrize(
-    ("canonical", "base"), [(BASE + "index.html", BASE), ("file:///x/", "https://site.invalid/")]
+    ("script", "verdict"),
+    [("location = '/new' + location.hash", "unverified"), ("location = '/new'", "broken")],
 )
-def test_the_base_url_is_where_the_front_page_says_it_lives(canonical, base):
-    crawl({"index.html": f'<link rel=canonical href="{canonical}">'}, base_url=None)
-    assert Stored(origin="").pages == {base}
-
-
-def test_clean_urls_find_a_file_without_its_extension():
-    files = {"index.html": page("a#x"), "a.html": "<p id=x>"}
-    assert set(crawl(files).findings) == {"a"}
-    assert crawl(files, clean_urls=True).findings == {}
-
-
-def test_a_capped_crawl_of_a_folder_goes_on():
-    files = {f"{name}.html": page("c.html#x", "gone") for name in "abc"}
-    assert crawl(files, max_pages=1).pages == {"a.html"}
-    resumed = crawl(files, max_pages=9)
-    assert len(resumed.stops) == 2
-    assert resumed.everything() == crawl(files, restart=True).everything()
-
-
-def test_a_folder_with_no_page_is_an_error():
-    with pytest.raises(linkdb.LinkdbError, match="no HTML file"):
-        crawl({"notes.txt": ""})
+def test_a_stub_that_hands_its_fragment_on_is_not_broken(script, verdict):
+    stub = f'<meta http-equiv=refresh content="0; url=/new"><script>{script}</script>'
+    file = Web({"/": page("/old#a"), "/old": stub, "/new": "<p id=a>"}).crawl()
+    assert file.findings["/old#a"][0] == verdict
