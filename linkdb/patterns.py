@@ -24,6 +24,23 @@ def matcher(patterns: Iterable[Pattern]) -> Test:
     return lambda url: any(test(url) for test in tests)
 
 
+def split_fragment(pattern: Pattern) -> tuple[Pattern, str]:
+    """A pattern for the URL, and a glob for the whole fragment. With no `#`, that takes any or none."""
+    if not has_fragment(pattern):
+        return pattern, "*"
+    for_url, _, fragment = str(pattern).partition("#")
+    return for_url or "*", _only_star_wild(fragment) or "?*"
+
+
+def has_fragment(pattern: Pattern) -> bool:
+    return isinstance(pattern, str) and "#" in pattern and not pattern.startswith("re:")
+
+
+def _only_star_wild(glob: str) -> str:
+    """`?` and `[` are at home in URLs."""
+    return re.sub(r"[?\[]", r"[\g<0>]", glob)
+
+
 def as_text(regex: re.Pattern[str]) -> str:
     """The `re:` pattern that matches what a compiled expression does."""
     flags = "".join(letter for flag, letter in _FLAGS.items() if regex.flags & flag)
@@ -50,8 +67,8 @@ def _text_test(pattern: str) -> Test:
             raise LinkdbError(f"{pattern!r} is not a valid regular expression: {error}") from None
     if "*" not in pattern:
         return lambda url: pattern in url
-    # Only * is wild, since ? and [ are at home in URLs. fnmatch's expressions never backtrack far.
-    match = re.compile(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", pattern))).match
+    # fnmatch's expressions never backtrack far.
+    match = re.compile(fnmatch.translate(_only_star_wild(pattern))).match
     if pattern.startswith("/"):
         return lambda url: match(urls.path(url)) is not None
     return lambda url: match(url) is not None

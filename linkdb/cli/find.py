@@ -1,5 +1,6 @@
 """The command `find`."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
@@ -8,7 +9,10 @@ from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
 from linkdb.report.links import find
+from linkdb.settings import rules, values
 from linkdb.settings.options import OPTIONS
+
+_PATTERNS = replace(OPTIONS["include"], read=values.each(rules.pattern))
 
 
 @with_options("db")
@@ -34,7 +38,7 @@ def command(
       linkdb find '*.pdf' --group-by page
       linkdb find '/blog/*' 're:[?&]utm_' -o links.csv
     """
-    checked = OPTIONS["include"].check(patterns, "pattern")
+    checked = _PATTERNS.check(patterns, "pattern")
     format = choose_format(format, output)
     with crawl_to_ask(options, crawl_profiles=True) as crawl:
         table = find(crawl.db, checked, keep_contacts=crawl.settings.keep_contacts, group_by=group_by)

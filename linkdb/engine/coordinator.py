@@ -61,7 +61,7 @@ class Coordinator:
                 if self._lanes:
                     self._changed = trio.Event()
                     await self._changed.wait()
-                elif not frontier.want_landings():
+                elif not self._recorder.tie_up():
                     if not afterthoughts:
                         return
                     afterthoughts.pop()()
@@ -153,7 +153,7 @@ class Coordinator:
                 read |= SHEET | (TYPE if entry.cap else PAGE)
             return read
 
-        if entry.location:
+        if entry.location and not (entry.by_head and reading(entry.url)):
             self._recorder.pass_on(entry, entry.location)
         elif twin := scope.twin(entry.url):
             self._recorder.twin(entry, twin)

@@ -55,13 +55,14 @@ def plan(settings: Settings, path: Path) -> Plan:
         if _canonical(key, new[key]) != _canonical(key, old.settings[key])
     ]
     goes_on = not settings.restart and (not old.finished or settings.recheck or bool(raised and not changes))
-    if goes_on and changes:
-        key = changes[0]
+    # A predicate, task or fetcher cannot be taken from the file, and must not be dropped unnoticed.
+    if lost := changes if goes_on else [key for key in changes if inherits and key not in settings.given]:
+        key = lost[0]
         name = "the target" if key == "targets" else f"--{key.replace('_', '-')}"
         raise LinkdbError(
             f"{path} holds {'a' if old.finished else 'an unfinished'} crawl where {name}"
             f" is {_shown(old.settings[key])}, not {_shown(new[key])}:"
-            " give the same to go on, or start afresh with --restart"
+            " give the same to go on, or start afresh with a target and --restart"
         )
     if goes_on or inherits:
         require_credentials(old, settings, path)

@@ -54,6 +54,7 @@ class Reception:
             seen.update(fault="challenge", detail=wall)
         return Answer(
             response.status,
+            by_head=self._job.request.method == "HEAD",
             content_type=self._type,
             ms=round((time.perf_counter() - started) * 1000),
             at=int(time.time()),

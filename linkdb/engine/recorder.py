@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from linkdb.engine.chains import Hop
 from linkdb.engine.scope import Scope
 from linkdb.settings.options import Settings
+from linkdb.store import again
 from linkdb.store.admission import admit
 from linkdb.store.codes import ANCHORS, AS_START, EVERYTHING, PAGE, PRIVATE_HOPS, SHEET, STATUS, TARGET
 from linkdb.store.documents import Documents
@@ -45,6 +46,13 @@ class Recorder:
         ):
             place = scope.place(url, listed=True, as_start=bool(need & AS_START))
             self.frontier.want(place._replace(counted=False), need, depth)
+
+    def tie_up(self) -> bool:
+        """When nothing is queued: queue what could only be known then. Whether there was anything."""
+        if again.confirm_redirects(self._writer.db):
+            self.frontier.load()
+            return True
+        return self.frontier.want_landings()
 
     def answer(self, entry: Entry, hops: Sequence[Hop], *, asked: bool = False) -> int:
         """An entry's own answer, then any private hops. Gives the id of the URL that these lead to.

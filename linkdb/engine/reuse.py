@@ -45,6 +45,8 @@ class Reuse:
         if known is None or not known.sound or time.time() - known.answer.at >= self._max_age:
             return None
         kept = _kept(known, read)
+        if read and known.answer.by_head:
+            return None
         if read & ANCHORS and known.answer.is_html and known.answer.succeeded and not kept:
             return None
         self._earlier.copy_robots(urls.origin(url))

@@ -48,8 +48,9 @@ class Sitemaps:
         self._robots = robots
         self._take = take
         self._note = note
+        self._listed: set[str] = set()
+        """By a robots.txt."""
         self._seen: set[str] = set()
-        self.entries = 0
 
     async def read_all(self, homes: Iterable[str]) -> None:
         """`homes` are where `auto` looks: origins or a folder's base URL, each ending in a slash."""
@@ -65,6 +66,7 @@ class Sitemaps:
     async def _discover(self, home: str) -> None:
         lines = [] if self._scope.is_local(home) else await self._robots.sitemaps(urls.origin(home))
         listed = [self._scope.remap(url) for line in lines if (url := _absolute(home, line))]
+        self._listed.update(listed)
         failures = [failure for url in listed if (failure := await self._try(url))]
         if len(failures) == len(listed):
             for name in _USUAL_NAMES:
@@ -93,7 +95,7 @@ class Sitemaps:
         while waiting:
             source, nesting = waiting.popleft()
             try:
-                children = await self._read(source, top)
+                children = await self._read(source)
             except _NoSitemap as error:
                 raise (LinkdbError(f"{error} ({top} lists it)") if nesting else error) from None
             for child in children:
@@ -106,10 +108,10 @@ class Sitemaps:
                     " name those that you want with --sitemap"
                 )
 
-    async def _read(self, source: str, top: str) -> list[str]:
+    async def _read(self, source: str) -> list[str]:
         """Take a sitemap's entries, and give the sitemaps that it lists."""
         remote = source.startswith(urls.WEB)
-        base, pieces = await self._fetch(source, top) if remote else (None, _file_pieces(source))
+        base, pieces = await self._fetch(source) if remote else (None, _file_pieces(source))
         base = base or next(iter(self._scope.targets), "about:blank")
         children: list[str] = []
         count = 0
@@ -121,7 +123,6 @@ class Sitemaps:
                 elif entry.is_sitemap:
                     raise Unreadable(f"{urls.without_credentials(entry.url)!r} is not an http or https URL")
                 else:
-                    self.entries += 1
                     self._take(self._scope.remap(url) if url else self._stored(entry.url))
                 if not count % 1000:
                     await trio.lowlevel.checkpoint()
@@ -137,7 +138,7 @@ class Sitemaps:
         bare = bare_scheme(written, keep_contacts=self._settings.keep_contacts)
         return bare or urls.normalise(written) or urls.defused(written)
 
-    async def _fetch(self, url: str, top: str) -> tuple[str, Iterator[bytes]]:
+    async def _fetch(self, url: str) -> tuple[str, Iterator[bytes]]:
         def refusal(hop: str) -> str | None:
             if not hop.startswith(urls.WEB):
                 return "scheme"
@@ -152,7 +153,9 @@ class Sitemaps:
         if hops[-1].visit.answer.unread == "too-large":
             raise LinkdbError(f"cannot read the sitemap {url}: it is over the protocol's 50 MB; split it")
         if cause := trouble(hops, self._scope):
-            raise _NoSitemap(f"cannot read the sitemap {url}: {cause}")
+            # One that is there but out of reach has pages that would go unseen.
+            absent = hops[-1].visit.answer.status in (400, 404, 410) or url not in self._listed
+            raise (_NoSitemap if absent else LinkdbError)(f"cannot read the sitemap {url}: {cause}")
         body = hops[-1].visit.body
         return hops[-1].url, (body[at : at + _PIECE] for at in range(0, len(body), _PIECE))
 

@@ -80,7 +80,7 @@ def record(chains: Sequence[Sequence[Hop]], recorder: Recorder) -> None:
             continue  # over --max-pages: it waits for a round, which will say so
         shared = sum(not hop.private for hop in hops)
         for step in range(shared):
-            entry = Entry(number, hops[step].url, STATUS | PAGE | AS_START, False, None, True, None)
+            entry = Entry(number, hops[step].url, STATUS | PAGE | AS_START, False, None, True)
             number = recorder.answer(entry, hops[step : step + 1 if step + 1 < shared else None], asked=True)
 
 

@@ -6,11 +6,12 @@ from linkdb.engine.chains import Hop
 from linkdb.engine.scope import Scope, is_sign_in
 from linkdb.reasons import REASONS
 
+_YOUR_SITE = "if the site is yours, give it as a target with --robots ignore"
 _ELSEWHERE = "if it leads to another host, give that as a target, or use --remap"
 _ADVICE = {
-    "robots": "if the site is yours, use --robots ignore",
-    "robots-unavailable": "if the site is yours, use --robots ignore",
-    "crawl-delay": "if the site is yours, use --robots ignore",
+    "robots": _YOUR_SITE,
+    "robots-unavailable": _YOUR_SITE,
+    "crawl-delay": _YOUR_SITE,
     "tls": "trust its certificate with --ca-file, or use --insecure",
     "permanent": _ELSEWHERE,
     "temporary": _ELSEWHERE,
@@ -43,13 +44,13 @@ def trouble(hops: Sequence[Hop], scope: Scope) -> str | None:
         cause = explained(reason, answer.detail)
     elif answer.succeeded:
         return None
-    elif answer.status in (401, 403):
-        advice = credentials if scope.is_signed_in(where) else _CREDENTIALS
-        cause = f"the server answered {answer.status}: {advice}"
     else:
-        cause = f"the server answered {answer.status}" + f": {_ADVICE['rate-limited']}" * (
-            answer.status == 429
-        )
+        advice = "raise --retries" if (answer.status or 0) >= 500 else "check the address"
+        if answer.status in (401, 403):
+            advice = credentials if scope.is_signed_in(where) else _CREDENTIALS
+        elif answer.status == 429:
+            advice = _ADVICE["rate-limited"]
+        cause = f"the server answered {answer.status}: {advice}"
     return cause if len(hops) == 1 else f"it leads to {where}, where {cause}"
 
 

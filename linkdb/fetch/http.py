@@ -107,7 +107,7 @@ class _Transport(httpx.AsyncBaseTransport):
             # The server may have just given up on it, or still be sending a body that it should not have.
             with suppress(FetchError):
                 answer = await self._ask(idle, route, request)
-                if answer.status_code != 408:
+                if answer.status_code != 408 or answer.headers.get("connection", "").lower() != "close":
                     return answer
                 idle.close()
         return await self._ask(Connection(await self._dialer.open(route)), route, request)

@@ -37,7 +37,7 @@ _assertion = group("Assertions")
 _judging = group("Judging")
 _messages = group("Messages", carried=False)
 
-_PATTERNS, _SELECTORS = each(rules.pattern), each(values.selector)
+_PATTERNS, _SELECTORS = each(rules.url_pattern), each(values.selector)
 
 
 # fmt: off

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from linkdb.patterns import Pattern, matcher
+from linkdb.patterns import Pattern, has_fragment, matcher
 from linkdb.reasons import REASONS, VERDICTS
 from linkdb.settings import values
 
@@ -26,6 +26,14 @@ def pattern(value: object) -> Pattern:
         raise ValueError("'re:' has no regular expression after it")
     matcher([typed])
     return typed
+
+
+def url_pattern(value: object) -> Pattern:
+    if has_fragment(found := pattern(value)):
+        raise ValueError(
+            f"requests have no #fragment; to forgive one, use --accept '{found}=missing-fragment'"
+        )
+    return found
 
 
 def accepts(value: object) -> list[Accept]:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection
 
-from linkdb.store.codes import CHECKING, EVERYTHING, IDLE, IN_ROUND, LINKS, PAGE, WAITING
+from linkdb.store.codes import ANCHORS, CHECKING, EVERYTHING, IDLE, IN_ROUND, LINKS, PAGE, WAITING
 from linkdb.store.frontier import ASKER
 
 
@@ -66,19 +66,40 @@ def after_outage(db: sqlite3.Connection, site: str | None, since: float) -> None
     )
 
 
+def confirm_redirects(db: sqlite3.Connection) -> bool:
+    """Ask by GET for each redirect that only HEAD has seen, in a chain that fails. Whether there were any.
+
+    Some servers send HEAD alone to an error page, or round in a circle.
+    """
+    askers = f"""
+        select {ASKER}
+        from _chain c
+        cross join _answer a on a.id = c.answer
+        cross join _url u on u.id = {ASKER}
+        where a.by_head and a.location is not null and a.file is null and not u.need & {ANCHORS}
+            and c.url in (select url from _outcome where verdict in ('broken', 'unverified'))
+    """
+    if not db.execute("select exists (select 1 from _answer where by_head and next is not null)").fetchone()[
+        0
+    ]:
+        return False
+    return _ask_again(db, askers, ANCHORS)
+
+
 def last_answer_at(db: sqlite3.Connection) -> int:
     return int(db.execute("select coalesce(max(at), 0) from _answer").fetchone()[0])
 
 
-def _ask_again(db: sqlite3.Connection, askers: str, **values: object) -> None:
-    """Forget the answers of some URLs. Links that were read from them stay."""
+def _ask_again(db: sqlite3.Connection, askers: str, need: int = 0, **values: object) -> bool:
+    """Forget the answers of some URLs, if any. Links that were read from them stay."""
     db.execute("create temp table if not exists _again (id integer primary key)")
     db.execute(f"insert or ignore into _again select * from ({askers})", values)
     db.execute(f"delete from _answer as a where {ASKER} in _again")
     db.execute(
         f"""
         update _url
-        set have = barred | iif(id in (select url from _document where kind != 'anchors'), {LINKS}, 0)
+        set need = need | {need},
+            have = barred | iif(id in (select url from _document where kind != 'anchors'), {LINKS}, 0)
         where id in _again
         """
     )
@@ -92,4 +113,4 @@ def _ask_again(db: sqlite3.Connection, askers: str, **values: object) -> None:
         where id in _again and queue != {IN_ROUND}
         """
     )
-    db.execute("delete from _again")
+    return db.execute("delete from _again").rowcount > 0

@@ -50,7 +50,7 @@ _LIST = f"""
     order by queue, url limit ?
 """
 _ENTRY = """
-    select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id,
+    select u.url, u.need, u.have, u.due, u.queue, u.cap, a.id, a.by_head,
         (select url || coalesce('#' || a.fragment, '') from _url where id = a.next)
     from _url u left join _answer a on a.id = u.id
     where u.id = ?
@@ -89,8 +89,9 @@ class Entry(NamedTuple):
     in_round: bool
     cap: str | None
     answered: bool
-    location: str | None
+    location: str | None = None
     """Where its own answer, if it has one already, redirects to for everyone."""
+    by_head: bool = False
 
 
 class _State(NamedTuple):
@@ -214,11 +215,11 @@ class Frontier:
     def entry(self, number: int) -> Entry | None:
         """None if it has left the queue since it was listed."""
         row = self._writer.db.execute(_ENTRY, (number,)).fetchone()
-        url, need, have, due, queue, cap, answered, location = row
+        url, need, have, due, queue, cap, answered, by_head, location = row
         if queue < IN_ROUND:
             return None
         need = (need & ~(LINKS | AS_START) | due & (LINKS | AS_START)) & ~have | STATUS
-        return Entry(number, url, need, queue == IN_ROUND, cap, answered is not None, location)
+        return Entry(number, url, need, queue == IN_ROUND, cap, answered is not None, location, by_head)
 
     def settle(self, entry: Entry, met: int, *, capped: bool) -> int:
         """Take an entry off its queue, unless more is needed by now. Gives its `hops`."""

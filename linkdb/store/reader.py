@@ -65,7 +65,7 @@ def judge(db: sqlite3.Connection, accept: Iterable[tuple[Pattern | None, str]] |
     """
     db.execute("begin")
     if accept is not None:
-        db.execute("create temp table _accept (url integer, what text, primary key (url, what))")
+        schema.empty_in_temp(db, "_accept")
         record_accepted(db, accept)
     if not schema.is_sealed(db):
         schema.judge_in_temp(db)

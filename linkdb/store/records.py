@@ -13,6 +13,7 @@ class Answer(NamedTuple):
     location: str | None = None
     fragment: str | None = None
     anchor: str | None = None
+    by_head: bool = False
     allowed: bool | None = None
     content_type: str | None = None
     is_html: bool = False

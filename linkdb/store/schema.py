@@ -102,10 +102,16 @@ def unseal(db: sqlite3.Connection) -> None:
     db.execute("delete from sqlite_stat1")
 
 
+def empty_in_temp(db: sqlite3.Connection, name: str) -> None:
+    """Hide a table behind an empty one, for this connection alone."""
+    table = (_statements("observations") | _statements("sealed"))[name]
+    db.execute(table.replace("create", "create temp", 1))
+
+
 def judge_in_temp(db: sqlite3.Connection, names: Iterable[str] | None = None) -> None:
     """Work some verdict tables out again, or all, for this connection alone."""
     for name in names or _statements("sealed"):
-        db.execute(_statements("sealed")[name].replace("create", "create temp", 1))
+        empty_in_temp(db, name)
         _fill(db, name)
     # A stored view never sees a temporary table.
     for view in _statements("public").values():

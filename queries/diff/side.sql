@@ -11,14 +11,17 @@ select v.url,
         when v.verdict = 'broken' then v.reason
         else v.verdict || ': ' || v.reason
     end as state
-from {here}._outcome v left join {here}._accepted x on x.url = v.url and x.reason = v.reason;
+from {here}._outcome v left join {here}._accepted x on x.url = v.url and x.reason = v.reason and x.fragment = '';
 
 create table {here}_broken as
 select url, fragment, page_count,
     iif(fragment is null, (select state from {here}_state s where s.url = b.url), reason) as state
 from {here}._problem b
 where verdict = 'broken'
-    and not exists (select 1 from {here}._accepted x where x.url = b.url and x.reason = b.reason);
+    and not exists (
+        select 1 from {here}._accepted x
+        where x.url = b.url and x.reason = b.reason and x.fragment = coalesce(b.fragment, '')
+    );
 
 create index {here}_broken_url on {here}_broken (url, fragment);
 

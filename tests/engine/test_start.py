@@ -79,3 +79,17 @@ def test_a_stub_that_hands_its_fragment_on_is_not_broken(script, verdict):
     stub = f'<meta http-equiv=refresh content="0; url=/new"><script>{script}</script>'
     file = Web({"/": page("/old#a"), "/old": stub, "/new": "<p id=a>"}).crawl()
     assert file.findings["/old#a"][0] == verdict
+
+
+def test_a_listed_sitemap_that_is_down_is_not_passed_over():
+    robots = text(f"Sitemap: {MAP}\nSitemap: {SITE}/more.xml")
+    web = Web({"/": page(), "/robots.txt": robots, "/map.xml": sitemap("/"), "/more.xml": reply(500)})
+    with pytest.raises(linkdb.LinkdbError, match=r"more\.xml: the server answered 500"):
+        web.crawl(sitemap=["auto"])
+
+
+def test_a_predicate_is_not_dropped_when_the_target_is_taken_from_the_file():
+    web = Web({"/": page("/x")})
+    web.crawl(exclude=[lambda url: "/x" in url])
+    with pytest.raises(linkdb.LinkdbError, match="--exclude"):
+        web.crawl(targets=[])

@@ -223,3 +223,27 @@ def test_accept_holds_in_the_file_itself():
         ("ok", 403),
         True,
     )
+
+
+@pytest.mark.parametrize("detour", ["/error", "/a", "/login"])
+def test_a_redirect_to_failure_that_only_head_gets_is_no_fault(detour):
+    def only_get(seen):
+        return to(OTHER + detour, 302) if seen.method == "HEAD" else page()
+
+    web = Web({"/": page(OTHER + "/a"), OTHER + "/a": only_get, OTHER + "/login": page()})
+    assert web.crawl().url(OTHER + "/a") == ("ok", None)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left"), [("/a#x", {"/a#x1", "/a#y"}), ("*#x*", {"/a#y"}), ("/a", set())]
+)
+def test_accept_can_pick_fragments(pattern, left):
+    web = Web({"/": page("/a#x", "/a#x1", "/a#y"), "/a": page()})
+    file = web.crawl(accept=[f"{pattern}=missing-fragment"])
+    assert set(file.findings) == left
+    assert set(file.column("select href from links where verdict = 'broken'")) == left
+
+
+def test_a_fragment_cannot_be_excluded():
+    with pytest.raises(linkdb.LinkdbError, match="--accept"):
+        Web({"/": page()}).crawl(exclude=["#x"])

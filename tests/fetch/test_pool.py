@@ -94,7 +94,7 @@ async def test_a_cancelled_request_leaves_no_connection_open(fetcher, serve, sen
     assert watch.hung_up.wait(5)
 
 
-@pytest.mark.parametrize("last_words", [HANG_UP, answer(408), b"the rest of some body"])
+@pytest.mark.parametrize("last_words", [HANG_UP, answer(408, Connection="close"), b"the rest of some body"])
 async def test_a_reused_connection_that_fails_is_replaced_at_no_cost(fetcher, serve, last_words):
     server = serve({"/": lambda seen: last_words if len(server.seen) == 2 else "hello"})
     assert [(await get(fetcher, server.url)).body for _ in range(2)] == [b"hello", b"hello"]

@@ -182,22 +182,22 @@ group by url;
 
 -- What --accept forgives. A status forgives only what that status caused.
 create view _accepted as
-with doubt(url, final, reason, status) as (
-    select url, final, reason,
+with doubt(url, final, reason, fragment, status) as (
+    select url, final, reason, '',
         case
             when verdict = 'redirect' then first_status
             when reason in ('http-error', 'unauthorized', 'rate-limited', 'challenge') then status
         end
     from _outcome where reason is not null
     union all
-    select url, url, reason, null from _fault
+    select url, url, reason, fragment, null from _fault
     union all
-    select url, url, reason, null from _unread
+    select url, url, reason, '', null from _unread
 )
-select distinct url, reason
+select distinct url, reason, fragment
 from doubt
 where exists (select 1 from _accept) and exists (
     select 1 from _accept r
-    where r.url in (0, doubt.url, doubt.final)
+    where r.url in (0, doubt.url, doubt.final) and doubt.fragment glob r.fragment
         and (r.what in ('*', doubt.reason) or doubt.status glob replace(r.what, 'x', '?'))
 );

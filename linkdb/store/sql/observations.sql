@@ -80,6 +80,7 @@ create table _answer (
     location text,
     fragment text,        -- of the location
     anchor text,          -- as in _label
+    by_head integer not null,
     allowed integer,      -- by robots.txt
     content_type text,
     is_html integer not null,
@@ -138,7 +139,7 @@ create table _occurrence (
     col integer           -- from 0
 );
 
--- One row for each --accept rule and URL that its pattern matches. With no pattern, url is 0.
-create table _accept (url integer, what text, primary key (url, what)) without rowid;
+-- One row for each --accept rule and URL that its pattern matches. With no pattern, url is 0. fragment is a glob.
+create table _accept (url integer, what text, fragment text, primary key (url, what, fragment)) without rowid;
 
 create table fixtures (url text not null, key text, reason text, detail text);

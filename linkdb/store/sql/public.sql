@@ -25,7 +25,7 @@ join _address a on a.url = u.id
 join _ref r on r.address = a.id
 left join _label l on l.id = r.label
 left join _fault f on f.ref = r.id
-left join _accepted x on x.url = u.id and x.reason = coalesce(f.reason, v.reason)
+left join _accepted x on x.url = u.id and x.reason = coalesce(f.reason, v.reason) and x.fragment = coalesce(f.fragment, '')
 join _occurrence o on o.ref = r.id
 join _document d on d.id = o.document and o.id between d.first_link and d.last_link
 join _url p on p.id = d.url;
@@ -42,7 +42,7 @@ select u.url, u.internal as is_internal,
     u.start & 2 > 0 as in_sitemap, a.file
 from _url u
 join _outcome v on v.url = u.id
-left join _accepted x on x.url = u.id and x.reason = v.reason
+left join _accepted x on x.url = u.id and x.reason = v.reason and x.fragment = ''
 left join _answer a on a.id = v.answer
 left join _url f on f.id = v.final
 left join _tally t on t.url = u.id
@@ -58,7 +58,9 @@ join _outcome v on v.url = b.url
 left join _url f on f.id = v.final
 left join _answer a on a.id = v.answer
 left join _url p on p.id = b.first_page
-where not exists (select 1 from _accepted x where x.url = b.url and x.reason = b.reason);
+where not exists (
+    select 1 from _accepted x where x.url = b.url and x.reason = b.reason and x.fragment = coalesce(b.fragment, '')
+);
 
 create view pages as
 select u.url, d.depth, d.title, d.bytes,

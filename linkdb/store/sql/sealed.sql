@@ -23,4 +23,4 @@ create table _problem (
 
 create table _unread (url integer primary key, reason text, detail text);
 
-create table _accepted (url integer, reason text, primary key (url, reason)) without rowid;
+create table _accepted (url integer, reason text, fragment text, primary key (url, reason, fragment)) without rowid;
