@@ -57,7 +57,7 @@ class Asker:
             assert visit
             return visit
         host = self.host(url)
-        watch = None if host.outside else self.watch
+        watch = self.watch if host.name in self._scope.sites else None
         tries = 0
         while True:
             request = self._access.request(url, method, extra, page=bool(read & PAGE))

@@ -23,7 +23,7 @@ class Desk:
 
     def __init__(
         self,
-        visit: Callable[[Job], Awaitable[Visit]],
+        visit: Callable[[Job, Callable[[], Awaitable[None]]], Awaitable[Visit]],
         nursery: trio.Nursery,
         deliver: Callable[[int, Visit | None], None],
     ) -> None:
@@ -32,6 +32,7 @@ class Desk:
         self._deliver = deliver
         self._queues: dict[str, _Queue] = {}
         self._held: dict[str, int] = {}
+        self._parsing = trio.Lock()
         self.backlog = 0
 
     def submit(self, ticket: int, job: Job, turn: Turn) -> None:
@@ -55,11 +56,23 @@ class Desk:
 
     async def _run(self, host: str, queue: _Queue) -> None:
         yielded = time.perf_counter()
+        has_slot = True
+
+        async def stand_aside() -> None:
+            """Hand the slot on, and parse in turn: one page, then whatever the network has ready."""
+            nonlocal has_slot
+            has_slot = False
+            self._nursery.start_soon(self._run, host, queue)
+            async with self._parsing:
+                pass
+
         while queue.jobs:
             ticket, job, epoch = queue.jobs.popleft()
             self.backlog -= 1
-            visit = await self._visit(job)
+            visit = await self._visit(job, stand_aside)
             self._deliver(ticket, visit)
+            if not has_slot:
+                return
             if visit.pushes_back:
                 self.hold(host, epoch)
             if time.perf_counter() - yielded > _SLICE:

@@ -19,8 +19,8 @@ MAX_TEXT = 200
 CONTACT_SCHEMES = ("mailto", "tel", "sms")
 _CODE_SCHEMES = ("data", "javascript")
 
-_REMEMBERED = 170_000
-"""Addresses, labels and references together, at some 100 bytes each."""
+_REMEMBERED, _REMEMBERED_REFS = 130_000, 30_000
+"""Addresses and labels together, and references, which seldom recur outside a folder. Some 100 bytes each."""
 _FOLDERS, _LINKS_A_FOLDER = 4, 8000
 _LONG = 2000
 """An href this long is as a rule a data: URL, and not worth remembering."""
@@ -70,22 +70,27 @@ class Packer:
         self._forget()
 
     def _forget(self) -> None:
-        self._folders: dict[tuple[str, str], _Folder] = {}
         # Keyed by hash, to hold no strings. The chance that two of so few share 64 bits is one in a billion.
         self._labels: dict[int, int] = {}
         self._addresses: dict[int, int] = {}
         """Their numbers are shifted, ready for a label's to be added."""
-        self._refs: dict[int, int] = {}
         self._hidden: set[int] = set()
         """Addresses whose links keep neither fragment nor text."""
+        self._forget_refs()
+
+    def _forget_refs(self) -> None:
+        self._refs: dict[int, int] = {}
+        self._folders: dict[tuple[str, str], _Folder] = {}
 
     def pack(self, base: str, parsed: Parsed) -> Packed:
-        if len(self._addresses) + len(self._labels) + len(self._refs) > _REMEMBERED:
+        if len(self._addresses) + len(self._labels) > _REMEMBERED:
             self._forget()
+        elif len(self._refs) > _REMEMBERED_REFS:
+            self._forget_refs()
         self._base, self._encoding = base, parsed.encoding
         self._origin = urls.origin(base) or base
         self._folder = self._enter_folder()
-        self._packed = packed = Packed(not self._refs, [], [], [], [], [], [])
+        self._packed = packed = Packed(not self._labels, not self._refs, [], [], [], [], [], [])
         try:
             for kind, hrefs, texts, lines, columns in parsed.links:
                 self._use(kind, list(zip(hrefs, texts, strict=True)))

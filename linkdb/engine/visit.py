@@ -1,6 +1,7 @@
 """From a job to a visit: fetch, parse, resolve. It knows no SQL, and no policy but what the job carries."""
 
 import time
+from collections.abc import Awaitable, Callable
 
 import trio
 
@@ -15,6 +16,8 @@ from linkdb.store.codes import PAGE
 from linkdb.store.records import Answer, Content
 
 _NOTICEABLE = 0.005
+_DISTANT_MS, _SMALL_BODY = 20, 256_000
+"""With a distant host, slots are scarcer than processor time. Bodies that wait their turn must be small."""
 
 
 class Visitor:
@@ -34,7 +37,8 @@ class Visitor:
             if fetcher:
                 await fetcher.aclose()
 
-    async def visit(self, job: Job) -> Visit:
+    async def visit(self, job: Job, stand_aside: Callable[[], Awaitable[None]]) -> Visit:
+        """`stand_aside` frees the job's slot before its body is parsed."""
         if job.local:
             assert self._folder
             fetcher = self._folder
@@ -65,6 +69,8 @@ class Visitor:
             return Visit(answer, None, response.headers.get("set-cookie", ()), retry_after, headers=headers)
         if body is None or job.read & BYTES or (job.read & RAW and answer.is_html):
             return Visit(answer, body=body or b"", headers=headers)
+        if (answer.ms or 0) >= _DISTANT_MS and len(body) < _SMALL_BODY:
+            await stand_aside()
         started = time.perf_counter()
         try:
             return Visit(answer, self._read(job, answer, body, reception.charset, response.header("refresh")))

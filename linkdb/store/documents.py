@@ -63,9 +63,6 @@ class Numbering:
     """The ids that one worker's numbers stand for."""
 
     def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
         self.addresses, self.labels, self.refs = array("q"), array("q"), array("q")
 
 
@@ -98,7 +95,9 @@ class Documents:
     def renumber(self, links: Packed, numbering: Numbering) -> None:
         """Turn a worker's numbers into ids, in place. Call it in the order that the worker packed."""
         if links.restart:
-            numbering.clear()
+            del numbering.addresses[:], numbering.labels[:]
+        if links.refs_restart:
+            del numbering.refs[:]
         if links.addresses:
             ids = self.reserve("_address", len(links.addresses))
             numbering.addresses.extend(ids)

@@ -74,7 +74,8 @@ class Packed(NamedTuple):
     """
 
     restart: bool
-    """Whether the numbering starts again with this document."""
+    """Whether the numbering of addresses and labels starts again with this document."""
+    refs_restart: bool
     addresses: list[tuple[str, str, str | None, str | None, str, int]]
     """The new ones, with the fields of `Address`."""
     labels: list[str | None]

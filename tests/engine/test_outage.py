@@ -74,3 +74,10 @@ def test_a_site_that_is_down_from_its_first_page_is_an_outage_too():
     with pytest.raises(linkdb.LinkdbError, match="went down"):
         web.crawl(targets=[], sitemap=[SITE + "/map.xml"], retries=0)
     assert len(web.seen) < len(PATHS)
+
+
+def test_the_host_of_a_sitemap_is_not_watched_as_part_of_the_site():
+    web = Web(
+        {OTHER + "/map.xml": sitemap("/"), "/": page(*(OTHER + path for path in PATHS)), "*": reply(500)}
+    )
+    assert len(web.crawl(targets=[], sitemap=[OTHER + "/map.xml"], retries=0).findings) == len(PATHS)
