@@ -54,7 +54,11 @@ def connect(path: Path) -> sqlite3.Connection:
     """A connection on which the public names are as stored: slow views, until the crawl has stopped."""
     with translated(path):
         db = sqlite3.connect(read_only_uri(path), uri=True, isolation_level=None, check_same_thread=False)
-        db.execute("pragma cache_size = -32000")
+        try:
+            db.execute("pragma cache_size = -32000")
+        except sqlite3.Error:
+            db.close()
+            raise
     return db
 
 

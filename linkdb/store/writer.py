@@ -72,16 +72,16 @@ class Writer:
         self.db = sqlite3.connect(
             path.absolute().as_uri(), uri=True, isolation_level=None, cached_statements=256
         )
-        self.db.execute("pragma page_size = 16384")
-        self.db.execute("pragma cache_size = -12000")
-        self.db.execute("pragma threads = 2")
-        if self._draft:
-            self.db.execute("pragma journal_mode = memory")
-            self.db.execute("pragma synchronous = off")
-        else:
-            self.db.execute("pragma journal_mode = wal")
-            self.db.execute("pragma synchronous = normal")
-        self.db.execute("begin")
+        journal, synchronous = ("memory", "off") if self._draft else ("wal", "normal")
+        try:
+            self.db.executescript(
+                "pragma page_size = 16384; pragma cache_size = -12000; pragma threads = 2;"
+                f" pragma journal_mode = {journal}; pragma synchronous = {synchronous}"
+            )
+            self.db.execute("begin")
+        except sqlite3.Error:
+            self.db.close()
+            raise
 
     @property
     def is_draft(self) -> bool:

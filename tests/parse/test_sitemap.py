@@ -71,7 +71,7 @@ def test_entries_come_before_the_end_of_the_stream():
         (b"<urlset>" + b"<a>" * 1000, "nested too deeply"),
         (b"<urlset><url><loc>" + b"a" * 200_000, "too long to be a URL"),
         (b"https://" + b"a" * 200_000, "too long to be a URL"),
-        (b"<urlset><!--" + b"a" * 9_000_000, "comment is too long"),
+        (b"<urlset><!--" + b"a" * 9_000_000, "comment is too long|unclosed token"),  # by the version of expat
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
