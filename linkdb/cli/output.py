@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -15,6 +15,7 @@ from linkdb.errors import LinkdbError
 from linkdb.report import formats
 from linkdb.report.formats import FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from linkdb.report.table import Table
+from linkdb.store.schema import first_page
 
 _PANEL = "Output"
 
@@ -94,11 +95,9 @@ def _file(output: Path | None) -> Path | None:
 
 
 def _is_database(path: Path) -> bool:
-    # Through SQLite, since closing a plain handle would drop this process's locks on the file.
     if path.is_file():
-        uri = f"{path.absolute().as_uri()}?immutable=1"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
-            return bool(db.execute("pragma schema_version").fetchone()[0])
+        with suppress(sqlite3.Error):
+            return any(first_page(path))
     return False
 
 

@@ -50,13 +50,21 @@ def migrate(db: sqlite3.Connection) -> None:
     migrations.apply(Database(db, execute_plugins=False, recursive_triggers=False))
 
 
+def first_page(path: Path) -> tuple[int, int, int]:
+    """A database's application id, format version and schema version, read with no trace on any file."""
+    # Through SQLite, since closing a plain handle would drop this process's locks on the file.
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+        # This passes over the log. Without it, a file in mid-checkpoint is shorter than its first page says.
+        db.execute("pragma writable_schema = on")
+        names = ("application_id", "user_version", "schema_version")
+        application, version, changes = (db.execute(f"pragma {name}").fetchone()[0] for name in names)
+    return application, version, changes
+
+
 def check(path: Path) -> None:
     """Refuse what is not a crawl file, from its first bytes, so that a stranger's file is never touched."""
     try:
-        # Through SQLite, since closing a plain handle would drop this process's locks on the file.
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
-            (application,) = db.execute("pragma application_id").fetchone()
-            (version,) = db.execute("pragma user_version").fetchone()
+        application, version, _ = first_page(path)
     except sqlite3.Error as error:
         if not path.exists():
             hint = ": crawl first, or name one with --db" if path == Path("crawl.db") else ""

@@ -145,3 +145,20 @@ def test_a_name_may_hold_what_a_uri_cannot():
     with linkdb.open(name) as crawl:
         assert crawl.totals.pages == 3
     assert sorted(path.name for path in Path().iterdir()) == [name, "50% of #1? é.history"]
+
+
+def test_a_crawl_that_stopped_in_mid_checkpoint_goes_on():
+    web = varied()
+    web.crawl(db="live.db", max_pages=1)
+    with closing(sqlite3.connect("live.db", isolation_level=None)) as db:
+        db.executescript(
+            "pragma journal_mode = wal; create table pad as select zeroblob(999999); drop table pad"
+        )
+        size = Path("live.db").stat().st_size
+        Path("crawl.db-wal").write_bytes(Path("live.db-wal").read_bytes())
+    # As on a full disk: the first pages were copied from the log, and the file could not grow.
+    Path("crawl.db").write_bytes(Path("live.db").read_bytes()[:size])
+    assert Path("live.db").stat().st_size > size
+    resumed = web.crawl()
+    assert len(resumed.stops) == 2
+    assert resumed.everything() == web.crawl(db="whole.db").everything()
