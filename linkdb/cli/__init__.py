@@ -1,6 +1,7 @@
 """The command line: the only part of linkdb that prints."""
 
 import gc
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,7 @@ def program() -> int:
     """`main`, where linkdb has the process to itself."""
     # Imports and crawls make many objects and few cycles, so the collector would mostly search in vain.
     gc.set_threshold(100_000, 20, 20)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it always ends as Ctrl-C does
     try:
         return main()
     finally:
