@@ -6,7 +6,6 @@ None for 0. It is imported only when it is run.
 
 import importlib
 import io
-import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -14,7 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from linkdb.cli.base import Base, Command
+from linkdb.cli.base import Base, Command, drop_output
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.settings.values import suggest
@@ -69,7 +68,7 @@ class _Root(Base, TyperGroup):
             code = super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:
-            _drop_output()
+            drop_output()
             return _CLOSED_PIPE
         return code
 
@@ -122,11 +121,6 @@ def run(args: Sequence[str]) -> int:
         try:
             sys.stdout.flush()
         except OSError:
-            _drop_output()
+            drop_output()
     say(f"linkdb: {message}")
     return 2
-
-
-def _drop_output() -> None:
-    """Python flushes stdout as it exits, and would report the same failure again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,7 +4,9 @@ A docstring's last part, from a line that says `Examples:`, is printed as writte
 """
 
 import inspect
+import os
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +73,12 @@ class Command(Base, TyperCommand):
             if rows:
                 with formatter.section(title):
                     formatter.write_dl([(name.ljust(_COLUMN), text) for name, text in rows], col_max=_COLUMN)
+
+
+def drop_output() -> None:
+    """After a failed write. Python flushes stdout as it exits, and would report the same failure again."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 def _usage(argument: TyperArgument) -> str:

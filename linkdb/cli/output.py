@@ -11,6 +11,7 @@ from typing import Annotated, TextIO
 
 import typer
 
+from linkdb.cli.base import drop_output
 from linkdb.errors import LinkdbError
 from linkdb.report import formats
 from linkdb.report.formats import FORMATS, REPORT_FORMATS, TABLE_FORMATS
@@ -112,9 +113,7 @@ def _stdout() -> Iterator[TextIO]:
         yield out
         out.flush()
     except OSError:
-        # Python flushes once more as it exits, and would complain again.
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), out.fileno())
+        drop_output()
         raise
 
 

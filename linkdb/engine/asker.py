@@ -98,7 +98,10 @@ class Asker:
         self.requests[urls.origin(job.request.url)] += answer.fault != "private-address"
         log.debug("%s %s %s", job.request.method, job.request.url, answer.status or answer.fault)
         if not visit.pushes_back:
-            host.refusals, host.refusal = (host.refusals + 1) * (answer.fault == "timeout"), "timeout"
+            if answer.fault == "timeout":
+                host.refused("timeout")
+            else:
+                host.refusals = 0
             return visit
         if turn.epoch == host.epoch:
             self.recall(host)
@@ -115,7 +118,7 @@ class Asker:
         wait = retry.retry_after(visit.retry_after, time.time()) if retry.is_transient(answer) else None
         if wait is None and answer.status != 429:
             return visit._replace(retry_after=None)
-        host.refusals, host.refusal = host.refusals + 1, "rate-limited"
+        host.refused("rate-limited")
         if wait is not None and wait > retry.LONGEST_RETRY_AFTER:
             detail = f"Retry-After asks for {wait:,.0f} s"
             return Visit(answer._replace(fault="rate-limited", detail=detail))

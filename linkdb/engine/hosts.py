@@ -37,6 +37,10 @@ class Host:
     def is_left_alone(self) -> bool:
         return self.refusals >= MOST_REFUSALS and self.outside is not None
 
+    def refused(self, reason: str) -> None:
+        self.refusals += 1
+        self.refusal = reason
+
     async def enter(self) -> Turn:
         while self.active >= self.window:
             await self._parked.park()

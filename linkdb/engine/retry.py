@@ -1,5 +1,6 @@
 """When to ask again, and how long to wait first. No I/O."""
 
+from linkdb.parse.dates import http_date
 from linkdb.store.records import Answer
 
 LONGEST_RETRY_AFTER = 60
@@ -39,10 +40,5 @@ def retry_after(header: str | None, now: float) -> float | None:
     whole, _, fraction = header.strip().partition(".")
     if header.isascii() and whole.isdigit() and (not fraction or fraction.isdigit()):
         return float(header)
-    from email.utils import mktime_tz, parsedate_tz
-
-    try:
-        date = parsedate_tz(header)
-        return max(0.0, mktime_tz(date) - now) if date else None
-    except (ValueError, OverflowError):
-        return None
+    date = http_date(header)
+    return None if date is None else max(0.0, date - now)

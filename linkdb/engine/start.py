@@ -67,7 +67,8 @@ async def _read_sitemaps(parts: Parts, homes: list[str]) -> None:
         parts.settings, scope, parts.access, parts.chains, parts.robots, take, parts.writer.note
     )
     await sitemaps.read_all(dict.fromkeys(homes))
-    for origin, _ in elsewhere.most_common(1):
+    if elsewhere:
+        origin = elsewhere.most_common(1)[0][0]
         parts.writer.note(
             f"the sitemap lists pages outside the site, which were not read ({elsewhere.total():,}, as on"
             f" {origin}); to read them here, use --remap {origin}={urls.origin(scope.targets[0])}"

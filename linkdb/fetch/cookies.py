@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from linkdb import urls
+from linkdb.parse.dates import http_date
 
 MAX_COOKIES = 180
 MAX_COOKIE_SIZE = 4096
@@ -91,15 +92,8 @@ def _halves(text: str) -> tuple[str, str]:
 def _expiry(attributes: dict[str, str]) -> float:
     if _SECONDS.fullmatch(attributes.get("max-age", "")):
         return time.time() + float(attributes["max-age"])
-    if "expires" not in attributes:
-        return inf
-    from email.utils import mktime_tz, parsedate_tz
-
-    try:
-        date = parsedate_tz(attributes["expires"])
-        return mktime_tz(date) if date else inf
-    except (ValueError, OverflowError):
-        return inf
+    date = http_date(attributes["expires"]) if "expires" in attributes else None
+    return inf if date is None else date
 
 
 def _host(url: str) -> str:
