@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from linkdb.engine.progress import Progress
     from linkdb.engine.reading import Page
     from linkdb.errors import LinkdbError
-    from linkdb.fetch.base import Fetcher, FetchError, Request, Response
     from linkdb.report.results import Crawl
+    from linkdb.transport.base import Fetcher, FetchError, Request, Response
 
 __all__ = [
     "Crawl",
@@ -34,7 +34,7 @@ _HOMES = {
     "engine.progress": ("Progress",),
     "engine.reading": ("Page",),
     "errors": ("LinkdbError",),
-    "fetch.base": ("FetchError", "Fetcher", "Request", "Response"),
+    "transport.base": ("FetchError", "Fetcher", "Request", "Response"),
     "report.results": ("Crawl",),
 }
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkdb.engine.progress import Progress
 from linkdb.errors import LinkdbError
-from linkdb.settings import seams
+from linkdb.settings import plugins
 from linkdb.settings.options import Settings, make_settings
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _settings(targets: Sequence[Target], options: dict[str, Any]) -> Settings:
 
 
 def _callback(given: object) -> Callable[[Any], object] | None:
-    found = seams.load(given) if isinstance(given, str) else given
+    found = plugins.load(given) if isinstance(given, str) else given
     if found is None or callable(found):
         return found
     raise LinkdbError(f"on_progress and on_done take a function or module:attribute, not {given!r}")

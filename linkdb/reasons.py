@@ -29,6 +29,22 @@ REASONS = {
     "too-many-redirects": Reason(_BROKEN, "it redirects too many times"),
     "bad-redirect": Reason(_BROKEN, "it redirects to no valid address"),
     "invalid-url": Reason(_BROKEN, "the address is not a valid URL"),
+    "soft-404": Reason(
+        _BROKEN + _UNVERIFIED,
+        "the answer is the same as for a page that does not exist",
+        "look by hand, then --accept soft-404",
+    ),
+    "wrong-type": Reason(_BROKEN, "an HTML page came in place of the image, script or style sheet"),
+    "wrong-destination": Reason(_BROKEN, "it does not end where the list says it must"),
+    "missing-base-path": Reason(_BROKEN, "the address lacks the base path that the site is published under"),
+    "local-address": Reason(_BROKEN, "the address works only on its author's machine"),
+    "misspelt-scheme": Reason(_BROKEN, "the scheme is a misspelling of http or https"),
+    "missing-intermediate": Reason(
+        _UNVERIFIED,
+        "the server leaves out an intermediate certificate, which browsers fetch",
+        "use --ca-file or --accept missing-intermediate",
+    ),
+    "proxy": Reason(_UNVERIFIED, "the proxy did not pass the request on", "see the proxy's rules"),
     "timeout": Reason(_BROKEN + _UNVERIFIED, "no answer came in time", "raise --timeout"),
     "missing-fragment": Reason(
         _BROKEN + _UNVERIFIED, "the page has no such anchor", "look by hand, then --accept missing-fragment"
@@ -46,6 +62,13 @@ REASONS = {
     "external": Reason(_SKIPPED, "on another site", "use --external", asked_for=True),
     "scheme": Reason(_SKIPPED, "mailto or another scheme outside --scheme", asked_for=True),
     "not-a-resource": Reason(_SKIPPED, "a form's action, a ping or a connection hint", asked_for=True),
+    "action": Reason(
+        _SKIPPED, "it may change the site or end the session", "use --allow to request it", asked_for=True
+    ),
+    "known-external": Reason(
+        _SKIPPED, "an outside link that the baseline has too", "leave out --new-external", asked_for=True
+    ),
+    "url-too-long": Reason(_SKIPPED, "the address is longer than servers accept", "shorten it"),
     "robots": Reason(_SKIPPED, "forbidden by robots.txt", "on your own site, use --robots ignore"),
     "robots-unavailable": Reason(
         _SKIPPED, "robots.txt could not be read", "use --recheck or, on your own site, --robots ignore"
@@ -60,6 +83,13 @@ REASONS = {
     ),
     "pending": Reason(_SKIPPED, "not reached yet", "run crawl again to go on"),
     "out-of-scope": Reason((), "outside the part being crawled", "use --mode site", asked_for=True),
+    "no-read": Reason((), "matched by --no-read", asked_for=True),
+    "nofollow": Reason(
+        (), "a page with a query that says nofollow", "use --allow to read it", asked_for=True
+    ),
+    "repeated": Reason(
+        (), "the same as an earlier page of its path", "use --allow to read it", asked_for=True
+    ),
     "max-depth": Reason((), "too many clicks from a start page", "raise --max-depth"),
     "max-pages": Reason((), "the cap on pages was reached", "raise --max-pages"),
     "too-large": Reason((), "over the size limit", "raise --max-page-size"),

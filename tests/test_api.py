@@ -264,7 +264,7 @@ def test_named_seams_work_from_python(serve, monkeypatch, workers):
 @pytest.mark.parametrize("workers", ["0", "1"])
 def test_named_seams_work_from_the_command_line(serve, workers):
     site = serve()
-    Path("seams.py").write_text(SEAMS)
+    Path("plugins.py").write_text(SEAMS)
     seams = ["--fetcher", "seams:Fetcher", "--task", "seams:process", "-f", "seams:reporter"]
     ran = python("-P", "-m", "linkdb", "crawl", site.url, "--workers", workers, *seams)
     assert (ran.returncode, ran.stdout.splitlines()[-1], site.seen) == (1, "1 to mend", []), ran.stderr

@@ -15,12 +15,17 @@ LAYERS = [
     ["api"],
     ["web"],
     ["report"],
-    ["engine"],
+    ["engine", "crawler"],
+    ["fix"],
+    ["browser"],
+    ["client"],
+    ["workers"],
     ["store"],
-    ["fetch"],
+    ["transport"],
     ["settings"],
-    ["parse"],
-    ["moves", "patterns"],
+    ["extract"],
+    ["rebase", "patterns"],
+    ["tokens"],
     ["errors", "reasons", "urls", "version"],
 ]
 HEIGHT = {name: -level for level, names in enumerate(LAYERS) for name in names}
@@ -56,10 +61,10 @@ def test_imports_run_downwards():
 @pytest.mark.parametrize(
     ("library", "module"),
     [
-        ("httpx", "fetch/http.py"),
-        ("turbohtml", "parse/tree.py"),
-        ("html5lib", "parse/reference.py"),
-        ("protego", "parse/robots.py"),
+        ("httpx", "transport/http/fetcher.py"),
+        ("turbohtml", "extract/tree.py"),
+        ("html5lib", "extract/reference.py"),
+        ("protego", "extract/robots.py"),
         ("ada_url", "urls.py"),
     ],
 )
@@ -68,7 +73,9 @@ def test_a_library_is_behind_one_module(library, module):
 
 
 def test_the_engine_knows_no_sqlite_and_the_parsers_no_io():
-    assert not [file for file in importers("sqlite3") if file.startswith(("engine/", "fetch/", "parse/"))]
     assert not [
-        file for io in ("trio", "socket", "os") for file in importers(io) if file.startswith("parse/")
+        file for file in importers("sqlite3") if file.startswith(("engine/", "transport/", "extract/"))
+    ]
+    assert not [
+        file for io in ("trio", "socket", "os") for file in importers(io) if file.startswith("extract/")
     ]

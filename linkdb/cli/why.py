@@ -11,11 +11,11 @@ import typer
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputOption, choose_format, destination, print_table
-from linkdb.report import inert
+from linkdb.report import escape
 from linkdb.report.lookup import look_up
-from linkdb.report.story import Line, story
 from linkdb.report.table import Table
 from linkdb.report.terminal import Terminal, width
+from linkdb.report.why import Line, story
 
 _HEADINGS = {
     "near": "Did you mean",
@@ -72,17 +72,17 @@ def _write(lines: Iterable[Line], out: TextIO) -> None:
 def _write_sentence(line: Line, terminal: Terminal, out: TextIO) -> None:
     colour = []
     if line.topic == "verdict":
-        out.write(terminal.paint(inert.line(line.url), "bold") + "\n")
+        out.write(terminal.paint(escape.line(line.url), "bold") + "\n")
         colour = [_COLOURS[word] for word in _COLOURS if line.detail.startswith(word)]
-    text = _SENTENCES[line.topic] + inert.line(line.detail)
+    text = _SENTENCES[line.topic] + escape.line(line.detail)
     room = max(20, (terminal.columns or len(text) + 2) - 2)
     for piece in textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False):
-        out.write(f"  {terminal.paint(inert.line(piece), *colour)}\n")
+        out.write(f"  {terminal.paint(escape.line(piece), *colour)}\n")
 
 
 def _entry(line: Line, terminal: Terminal) -> str:
-    place = inert.line(f"{line.url}:{line.line}" if line.line else line.url)
-    detail = inert.line(line.detail)
+    place = escape.line(f"{line.url}:{line.line}" if line.line else line.url)
+    detail = escape.line(line.detail)
     if line.topic == "hop":
         return f"{detail}  {place}"
     fits = not terminal.columns or width(place) + width(detail) + 4 <= terminal.columns

@@ -7,8 +7,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from linkdb import urls
 from linkdb.engine.scope import remapped
-from linkdb.fetch.base import Request
 from linkdb.settings.options import Settings
+from linkdb.transport.base import Request
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _NO_SECRET = ("accept", "user-agent", "referer", "from", "host", "cache-control", "pragma", "dnt", "sec-")

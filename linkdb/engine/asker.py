@@ -14,10 +14,10 @@ from linkdb.engine.hosts import MOST_REFUSALS, Host, Hosts
 from linkdb.engine.job import TYPE, Job, Turn, Visit
 from linkdb.engine.pool import Pool
 from linkdb.engine.scope import Scope
-from linkdb.fetch.base import Request
 from linkdb.settings.options import Settings
 from linkdb.store.codes import PAGE
 from linkdb.store.records import Answer
+from linkdb.transport.base import Request
 
 log = logging.getLogger("linkdb")
 

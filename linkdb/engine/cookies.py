@@ -1,8 +1,8 @@
 """Carries cookies from hop to hop of one chain. Most chains set none, and never get a jar."""
 
+from linkdb.client.cookies import Jar
 from linkdb.engine.access import Headers
 from linkdb.engine.job import Visit
-from linkdb.fetch.cookies import Jar
 
 
 def with_cookies(jar: Jar | None, url: str, visit: Visit) -> Jar | None:

@@ -6,15 +6,15 @@ from typing import Any
 
 from linkdb.engine.job import Recipe
 from linkdb.errors import LinkdbError
-from linkdb.fetch.base import Fetcher, FetchError, Request, Response
-from linkdb.settings import seams
+from linkdb.settings import plugins
+from linkdb.transport.base import Fetcher, FetchError, Request, Response
 
 _FAILURES = ("dns", "connection", "timeout", "tls", "protocol", "private-address", "truncated", "unreadable")
 
 
 def web_fetcher(recipe: Recipe) -> Fetcher:
     if recipe.fetcher is None:
-        from linkdb.fetch.http import HttpFetcher
+        from linkdb.transport.http.fetcher import HttpFetcher
 
         return HttpFetcher(recipe.ca_file)
     return _UsersFetcher(recipe.fetcher)
@@ -28,13 +28,13 @@ def _blamed(complaint: str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, FetchError) and error.reason in _FAILURES:
             raise
-        raise LinkdbError(f"{complaint}: {seams.describe(error)}") from error
+        raise LinkdbError(f"{complaint}: {plugins.describe(error)}") from error
 
 
 class _UsersFetcher:
     def __init__(self, given: Any) -> None:
-        self._name = given if isinstance(given, str) else seams.name_of(given)
-        found: Any = seams.load(given) if isinstance(given, str) else given
+        self._name = given if isinstance(given, str) else plugins.name_of(given)
+        found: Any = plugins.load(given) if isinstance(given, str) else given
         is_factory = isinstance(found, type) or not hasattr(found, "fetch")
         with _blamed(f"cannot make the fetcher {self._name}"):
             self._inner: Fetcher = found() if is_factory else found

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from linkdb.fetch.base import Request, Response
 from linkdb.store.records import Answer, Content
+from linkdb.transport.base import Request, Response
 
 TYPE, BYTES = 32, 64
 """Beside ANCHORS, PAGE and SHEET, a job can read just enough to tell HTML, or hand the body back."""

@@ -5,15 +5,15 @@ from collections import OrderedDict
 import trio
 
 from linkdb import urls
+from linkdb.browser.fetcher import Load
 from linkdb.engine import retry
 from linkdb.engine.access import Headers
 from linkdb.engine.asker import Asker
 from linkdb.engine.job import BYTES, RAW, Visit
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope, remapped
-from linkdb.fetch.base import FetchError, Response
-from linkdb.fetch.browser import Load
 from linkdb.settings.options import Settings
+from linkdb.transport.base import FetchError, Response
 
 _CACHE_BYTES, _ENTRY_BYTES = 64 << 20, 4096
 _NOT_PASSED_ON = ("user-agent", "accept-encoding", "host", "connection", "sec-", "if-", "proxy-")

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkdb import urls
-from linkdb.parse.model import Kind, Parsed
-from linkdb.parse.query import encode_query
+from linkdb.extract.model import Kind, Parsed
+from linkdb.extract.query import encode_query
 from linkdb.store.codes import ANCHORS, PAGE, SHEET, STATUS
 from linkdb.store.records import LABEL_BITS, Packed
 
@@ -179,7 +179,7 @@ class Packer:
                 need |= ANCHORS
             if "@" in url:
                 url, href = urls.without_credentials(url), urls.without_credentials(href)
-            self._packed.addresses.append((url, href, *kind, need))
+            self._packed.addresses.append((url, href, *kind[:3], need))
         return number
 
     def _resolve_folder(self, path: str) -> str | None:

@@ -52,7 +52,7 @@ def plan(settings: Settings, path: Path) -> Plan:
     changes = [
         key
         for key in (*SCOPE_KEYS, "fetcher")
-        if _canonical(key, new[key]) != _canonical(key, old.settings[key])
+        if _canonical(key, new[key]) != _canonical(key, old.settings.get(key, new[key]))
     ]
     goes_on = not settings.restart and (not old.finished or settings.recheck or bool(raised and not changes))
     # A predicate, task or fetcher cannot be taken from the file, and must not be dropped unnoticed.

@@ -9,10 +9,10 @@ from linkdb import urls
 from linkdb.engine.job import Recipe
 from linkdb.engine.pack import Packer, base_of
 from linkdb.errors import LinkdbError
-from linkdb.parse.css import read_sheet
-from linkdb.parse.html import read_anchors, read_page
-from linkdb.parse.tree import build_tree
-from linkdb.settings import seams
+from linkdb.extract.css import read_sheet
+from linkdb.extract.html import read_anchors, read_page
+from linkdb.extract.tree import build_tree
+from linkdb.settings import plugins
 from linkdb.store.records import Content
 
 
@@ -34,9 +34,9 @@ class Reader:
         self._packer = Packer(keep_contacts=recipe.keep_contacts)
         self._tasks: dict[str, Any] = {}
         for place, task in enumerate(recipe.tasks, 1):
-            name = task if isinstance(task, str) else seams.name_of(task)
+            name = task if isinstance(task, str) else plugins.name_of(task)
             name = f"{name}#{place}" if name in self._tasks else name  # as with two lambdas
-            self._tasks[name] = seams.load(task) if isinstance(task, str) else task
+            self._tasks[name] = plugins.load(task) if isinstance(task, str) else task
 
     def sheet(self, url: str, body: bytes, charset: str | None) -> Content:
         return Content("sheet", len(body), links=self._packer.pack(url, read_sheet(body, charset)))
@@ -90,5 +90,7 @@ class Reader:
             try:
                 results.append((name, json.dumps(task(page), allow_nan=False)))
             except Exception as error:
-                raise LinkdbError(f"the task {name} failed on {page.url}: {seams.describe(error)}") from error
+                raise LinkdbError(
+                    f"the task {name} failed on {page.url}: {plugins.describe(error)}"
+                ) from error
         return results

@@ -9,10 +9,10 @@ import trio
 from linkdb import urls
 from linkdb.engine.job import BYTES, TYPE, Job, Recipe
 from linkdb.engine.pack import anchor_of, bare_scheme
-from linkdb.fetch.base import FetchError, Response
-from linkdb.parse.media import looks_like_challenge, looks_like_html, media_type
+from linkdb.extract.media import looks_like_challenge, looks_like_html, media_type
 from linkdb.store.codes import ANCHORS, PAGE, SHEET
 from linkdb.store.records import Answer
+from linkdb.transport.base import FetchError, Response
 
 XHTML = "application/xhtml+xml"
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 import trio
 
 from linkdb import urls
+from linkdb.browser.fetcher import BrowserFetcher, Load, Rendered
+from linkdb.browser.process import TABS, Browser, find_chromium
 from linkdb.engine.access import Access, Headers
 from linkdb.engine.asker import Asker
 from linkdb.engine.job import RAW, Job, Turn, Visit
@@ -14,14 +16,12 @@ from linkdb.engine.loads import Loads, response_of
 from linkdb.engine.pool import Pool
 from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
-from linkdb.fetch.base import FetchError, Request, Response
-from linkdb.fetch.browser import BrowserFetcher, Load, Rendered
-from linkdb.fetch.browser_process import TABS, Browser, find_chromium
-from linkdb.parse.media import media_type
+from linkdb.extract.media import media_type
 from linkdb.settings.options import Settings
 from linkdb.store.codes import ANCHORS, PAGE
 from linkdb.store.records import Content
 from linkdb.store.writer import Writer
+from linkdb.transport.base import FetchError, Request, Response
 
 log = logging.getLogger("linkdb")
 

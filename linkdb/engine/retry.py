@@ -1,6 +1,6 @@
 """When to ask again, and how long to wait first. No I/O."""
 
-from linkdb.parse.dates import http_date
+from linkdb.extract.dates import http_date
 from linkdb.store.records import Answer
 
 LONGEST_RETRY_AFTER = 60

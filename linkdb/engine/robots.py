@@ -12,7 +12,7 @@ from linkdb.engine.asker import Asker
 from linkdb.engine.cookies import cookie_header, with_cookies
 from linkdb.engine.job import BYTES, Visit
 from linkdb.engine.scope import Scope
-from linkdb.parse.robots import MAX_SIZE, Rules
+from linkdb.extract.robots import MAX_SIZE, Rules
 from linkdb.settings.options import Settings
 from linkdb.store.records import Answer
 from linkdb.store.writer import RobotsRow, Writer, now

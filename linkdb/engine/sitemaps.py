@@ -15,8 +15,8 @@ from linkdb.engine.robots import Robots
 from linkdb.engine.scope import Scope
 from linkdb.engine.trouble import trouble
 from linkdb.errors import LinkdbError
-from linkdb.parse.model import Unreadable
-from linkdb.parse.sitemap import MAX_SIZE, read_sitemap
+from linkdb.extract.model import Unreadable
+from linkdb.extract.sitemap import MAX_SIZE, read_sitemap
 from linkdb.settings.options import Settings
 
 MOST_SITEMAPS = 50_000

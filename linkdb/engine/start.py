@@ -13,12 +13,12 @@ from linkdb.engine.parts import Parts
 from linkdb.engine.plan import Plan
 from linkdb.engine.reuse import Reuse, recorded_differently
 from linkdb.errors import LinkdbError
-from linkdb.fetch.folder import html_files
-from linkdb.moves import Move
+from linkdb.rebase import Move
 from linkdb.settings.options import stored
 from linkdb.store import again, reader, schema
 from linkdb.store.codes import IN_BASELINE, IN_FOLDER, IN_SITEMAP, PAGE, STATUS
 from linkdb.store.earlier import Earlier
+from linkdb.transport.folder import html_files
 
 log = logging.getLogger("linkdb")
 

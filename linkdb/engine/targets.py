@@ -12,7 +12,7 @@ from linkdb.engine.recorder import Recorder
 from linkdb.engine.scope import Scope, section_of
 from linkdb.engine.trouble import trouble
 from linkdb.errors import LinkdbError
-from linkdb.parse.model import Unreadable
+from linkdb.extract.model import Unreadable
 from linkdb.settings.options import Settings
 from linkdb.store.codes import AS_START, PAGE, STATUS, TARGET
 from linkdb.store.frontier import Entry
@@ -27,8 +27,8 @@ def base_url_of(folder: str, settings: Settings) -> str:
     front = Path(folder, "index.html")
     if not front.is_file() or front.stat().st_size > settings.max_page_size:
         return DEFAULT_BASE_URL
-    from linkdb.parse.html import read_page
-    from linkdb.parse.tree import build_tree
+    from linkdb.extract.html import read_page
+    from linkdb.extract.tree import build_tree
 
     try:
         meta = dict(read_page(build_tree(front.read_bytes(), None)).meta)

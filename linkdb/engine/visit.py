@@ -9,11 +9,11 @@ from linkdb.engine.fetchers import web_fetcher
 from linkdb.engine.job import BYTES, RAW, Job, Recipe, Visit
 from linkdb.engine.reading import Reader
 from linkdb.engine.receive import XHTML, Reception
-from linkdb.fetch.base import Fetcher, FetchError
-from linkdb.fetch.folder import FolderFetcher
-from linkdb.parse.model import Unreadable
+from linkdb.extract.model import Unreadable
 from linkdb.store.codes import PAGE
 from linkdb.store.records import Answer, Content
+from linkdb.transport.base import Fetcher, FetchError
+from linkdb.transport.folder import FolderFetcher
 
 _NOTICEABLE = 0.005
 _DISTANT_MS, _SMALL_BODY = 20, 256_000

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from linkdb.moves import Move
+from linkdb.rebase import Move
 from linkdb.store import reader
 
 # Each finding with each page that has it, and once more with no page.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from linkdb.errors import LinkdbError
-from linkdb.moves import Move
+from linkdb.rebase import Move
 from linkdb.report import formats
 from linkdb.report.canned import sql
 from linkdb.report.diff_notes import notes_on

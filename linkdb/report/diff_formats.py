@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
-from linkdb.report import formats, inert
+from linkdb.report import escape, formats
 from linkdb.report.diff import Change, Diff
 from linkdb.report.finding import address, counted
 from linkdb.report.table import Table
@@ -71,16 +71,16 @@ def _text(diff: Diff, terminal: Terminal) -> Iterator[str]:
         yield terminal.paint(_heading(kind, count), "bold", _COLOURS.get(kind, "cyan"))
         shown = min(count, _UNCHANGED_IN_TEXT) if kind == "still-broken" else count
         for change, rows in islice(diff.folded(kind), shown):
-            where = inert.line(address(change.url, change.fragment))
-            values = inert.line(_elsewhere(rows) or _values(change))
+            where = escape.line(address(change.url, change.fragment))
+            values = escape.line(_elsewhere(rows) or _values(change))
             yield f"  {where}  {terminal.paint(values, 'dim')}".rstrip()
             if kind == "newly-broken":
-                yield from (f"      on {inert.line(place)}" for place in _linked_from(diff, change))
+                yield from (f"      on {escape.line(place)}" for place in _linked_from(diff, change))
         if count > shown:
             yield terminal.paint(f"  and {count - shown:,} more, which -f csv lists", "dim")
         yield ""
     for note in diff.notes:
-        yield f"{terminal.paint('note:', 'yellow')} {inert.line(note)}"
+        yield f"{terminal.paint('note:', 'yellow')} {escape.line(note)}"
     yield terminal.paint(_summary(diff), "bold", "red" if diff.exit_code else "green")
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from linkdb.moves import Move
+from linkdb.rebase import Move
 from linkdb.settings.options import SCOPE_KEYS
 from linkdb.store.reader import Facts, facts
 

@@ -18,7 +18,7 @@ from linkdb.report.finding import Finding, counted
 from linkdb.report.selection import Counts, Selection
 from linkdb.report.table import Table
 from linkdb.report.totals import Totals, above_base, left_out, read_figures
-from linkdb.settings import seams
+from linkdb.settings import plugins
 from linkdb.settings.options import OPTIONS, Settings, make_settings, overlay, stored
 from linkdb.store import reader
 
@@ -206,7 +206,7 @@ class Crawl:
 
 
 def load_reporter(spec: str) -> Reporter:
-    if not callable(reporter := seams.load(spec)):
+    if not callable(reporter := plugins.load(spec)):
         raise LinkdbError(f"{spec} is not a function")
     return reporter
 
@@ -219,7 +219,7 @@ def _run_reporter(reporter: str | Reporter, crawl: Crawl) -> str:
         try:
             text = function(crawl)
         except Exception as error:
-            raise LinkdbError(f"the reporter {reporter} failed: {seams.describe(error)}") from error
+            raise LinkdbError(f"the reporter {reporter} failed: {plugins.describe(error)}") from error
     if not isinstance(text, str):
         raise LinkdbError(f"a reporter must return text, not {type(text).__name__}")
     return text

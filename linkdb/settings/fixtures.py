@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from linkdb import urls
 from linkdb.errors import LinkdbError
-from linkdb.settings import addresses, documents, seams, values
+from linkdb.settings import addresses, documents, plugins, values
 
 Rule = Callable[[str], str | None]
 """What is wrong with a value, or None."""
@@ -59,7 +59,9 @@ def _check(
         try:
             faults = [fault for value in found if (fault := rule(value))]
         except (Exception, SystemExit) as error:
-            raise LinkdbError(f"{fixture.file}: {url}: meta.{key} raised {seams.describe(error)}") from error
+            raise LinkdbError(
+                f"{fixture.file}: {url}: meta.{key} raised {plugins.describe(error)}"
+            ) from error
         if not found:
             yield Checked(url, key, "fixture-missing-key", f"the page has no {key}")
         elif len(faults) == len(found):
@@ -82,7 +84,7 @@ def _load(file: str) -> Iterator[Fixture]:
         try:
             pages, wanted = runpy.run_path(file).get("fixtures"), "a list named fixtures"
         except (Exception, SystemExit) as error:
-            raise LinkdbError(f"cannot load {file}: {seams.describe(error)}") from error
+            raise LinkdbError(f"cannot load {file}: {plugins.describe(error)}") from error
     else:
         table = documents.read_toml(file)
         try:
@@ -127,7 +129,7 @@ def _rule(expected: object) -> Rule:
     if isinstance(expected, re.Pattern):
         return _bounds({"matches": expected})
     if callable(expected):
-        return lambda value: None if expected(value) else f"{value!r} fails {seams.name_of(expected)}"
+        return lambda value: None if expected(value) else f"{value!r} fails {plugins.name_of(expected)}"
     if isinstance(expected, Mapping) and expected:
         return _bounds(expected)
     raise values.wrong("text, a predicate, or min_length, max_length or matches", expected)

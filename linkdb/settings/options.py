@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from linkdb import urls
 from linkdb.errors import LinkdbError
 from linkdb.patterns import Pattern, as_text
-from linkdb.settings import addresses, headers, rules, seams, values
+from linkdb.settings import addresses, headers, plugins, rules, values
 from linkdb.settings.addresses import locate, locate_path, locate_program
 from linkdb.settings.headers import Header
 from linkdb.settings.option import Option, group
 from linkdb.settings.rules import Accept
 from linkdb.settings.values import choice, duration, each, flag, flat, path, whole
+from linkdb.urls import WEB, without_credentials
 from linkdb.version import __version__
 
 __all__ = [
@@ -52,17 +52,28 @@ class Settings:
     sitemap: tuple[str, ...] = _scope(
         (), each(addresses.sitemap), "URL|PATH|auto", "More start pages, from a sitemap or feed.",
         urls=True, locate=locate)
+    urls: str | None = _scope(
+        None, path, "FILE", "Check the URLs listed in a text, CSV, TSV or xlsx file, and follow nothing.",
+        locate=locate_path)
     base_url: str | None = _scope(
         None, addresses.base_url, "URL", "Where a folder will be published, if not at its canonical URL.",
         urls=True)
+    hosting: str = _scope(
+        "auto", choice("auto", "github-pages", "netlify", "cloudflare", "vercel", "plain"),
+        "auto|github-pages|netlify|cloudflare|vercel|plain", "The host whose rules a folder is judged by.")
     clean_urls: bool = _scope(False, flag, "", "In a folder, /a may be a.html.")
     remap: tuple[tuple[str, str], ...] = _scope(
         (), flat(addresses.remaps), "FROM=TO", "Rewrite a URL prefix before anything else.", urls=True)
     exclude: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Never request these URLs.")
     allow: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Request these even if excluded.")
     include: tuple[Pattern, ...] = _scope((), _PATTERNS, "PATTERN", "Request only these URLs.")
+    no_read: tuple[Pattern, ...] = _scope(
+        (), _PATTERNS, "PATTERN", "Check links to these pages, anchors included, but not the links on them.")
+    strip_param: tuple[str, ...] = _scope(
+        (), each(values.text), "NAME", "Drop this parameter from the site's URLs, like a session id.")
     ignore_selector: tuple[str, ...] = _scope((), _SELECTORS, "CSS", "Exclude links inside these elements.")
     external: bool = _scope(True, flag, "", "Check links to other sites.")
+    new_external: bool = _scope(False, flag, "", "Check only the outside links that --baseline lacks.")
     fragments: bool = _scope(True, flag, "", "Check that #fragment targets exist.")
     scheme: tuple[str, ...] = _scope(
         ("http", "https"), each(choice("http", "https")), "http|https", "Check only these schemes.")
@@ -87,31 +98,42 @@ class Settings:
     robots: str = _request(
         "obey", choice("obey", "strict", "ignore"), "obey|strict|ignore",
         "How to treat robots.txt. It is only ever ignored on hosts that you typed.", scope=True)
+    robots_ignore: tuple[str, ...] = _request(
+        (), each(values.text), "HOST", "Set robots.txt aside for this host, to check links there.",
+        scope=True)
     user_agent: str = _request(f"linkdb/{__version__}", headers.user_agent, "TEXT", "The User-Agent header.")
     email: str | None = _request(None, headers.email, "ADDRESS", "A contact to add to the user agent.")
     header: tuple[Header, ...] = _request(
         (), flat(headers.headers), "'NAME: VALUE'", "A header, sent only to the origins that you typed.",
         flags=("-H", "--header"), carried=False)
-    cookies: bool = _request(True, flag, "", "Keep cookies within one redirect chain.", scope=True)
+    cookie_file: str | None = _request(
+        None, values.existing_file, "FILE", "A cookies.txt, whose cookies go only to the site's own hosts.",
+        carried=False, locate=locate_path)
+    cookies: bool = _request(
+        True, flag, "", "Keep the start page's cookies, and others within one redirect chain.", scope=True)
     allow_private: bool = _request(
         False, flag, "", "Also check hosts on private networks that you did not type.", scope=True)
     ca_file: str | None = _request(
         None, values.existing_file, "FILE", "Certificates to trust, in PEM form.", locate=locate_path)
     insecure: bool = _request(False, flag, "", "Take any certificate from hosts that you typed.")
     fetcher: Any = _request(  # noqa: RUF009
-        None, seams.fetcher, "MODULE:NAME", "Your own fetcher, in place of HTTP.", carried=False)
+        None, plugins.fetcher, "MODULE:NAME", "Your own fetcher, in place of HTTP.", carried=False)
     """A name, or a `Fetcher`."""
 
     render: bool = _reading(False, flag, "", "Read the site's pages in headless Chromium.")
     browser: str | None = _reading(
         None, values.program, "PATH", "The Chromium to render with, if not the one on PATH.",
         scope=False, carried=False, locate=locate_program)
+    browser_sandbox: bool = _reading(
+        True, flag, "", "Run Chromium in its sandbox.", scope=False, carried=False)
     parser: str = _reading("fast", choice("fast", "html5lib"), "fast|html5lib", "The HTML parser.")
     workers: int | None = _reading(
         None, whole(0, 256), "N", "Worker processes, if not by cores; 0 works in this process.", scope=False)
     keep_contacts: bool = _reading(False, flag, "", "Store the addresses in mailto:, tel: and sms: links.")
+    extract: tuple[str, ...] = _reading(
+        (), each(values.text), "NAME=CSS[@ATTRIBUTE]", "Store what a selector matches on each page.")
     tasks: tuple[str | Callable[..., Any], ...] = _reading(
-        (), each(seams.task), "MODULE:NAME", "A function of each parsed page, whose result is stored.",
+        (), each(plugins.task), "MODULE:NAME", "A function of each parsed page, whose result is stored.",
         flags=("--task",), carried=False)
 
     db: str = _file("crawl.db", path, "FILE", "The crawl file.", locate=locate_path)
@@ -122,6 +144,13 @@ class Settings:
         None, path, "FILE", "Ask only for what may have changed since this crawl.", locate=locate_path)
     max_age: float = _file(
         "1d", duration(zero=True), "TIME", "How long a reused success on another site holds.", carried=True)
+    dead_after: float = _file(
+        "7d", duration(zero=True), "TIME",
+        "A 5xx or timeout on another site is broken after three crawls in a row that span this time.",
+        carried=True)
+    source: str | None = _file(
+        None, path, "DIR", "The site's source files, to show where each faulty link is written.",
+        carried=True, locate=locate_path)
 
     exists: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "Every page must match this selector.")
     absent: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "No page may match this selector.")
@@ -197,8 +226,8 @@ def _plain(value: object, option: Option) -> object:
     if isinstance(value, re.Pattern):
         return as_text(value)
     if isinstance(value, str):
-        return urls.without_credentials(value) if option.urls and value.startswith(urls.WEB) else value
-    return value if isinstance(value, int | float | None) else {"code": seams.name_of(value)}
+        return without_credentials(value) if option.urls and value.startswith(WEB) else value
+    return value if isinstance(value, int | float | None) else {"code": plugins.name_of(value)}
 
 
 def _restored(key: str, value: Any) -> Any:

@@ -155,7 +155,7 @@ def program(value: object) -> str:
 
 
 def selector(value: object) -> str:
-    from linkdb.parse.tree import check_selector
+    from linkdb.extract.tree import check_selector
 
     check_selector(css := text(value))
     return css

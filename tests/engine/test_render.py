@@ -317,7 +317,7 @@ def test_nothing_outlives_a_stopped_crawl(running, how):
 )
 def test_without_a_browser_nothing_is_asked_or_written(serve, monkeypatch, options, message):
     site = serve({"/": page()})
-    monkeypatch.setattr("linkdb.fetch.browser_process._PROGRAMS", ["no-such-chromium"])
+    monkeypatch.setattr("linkdb.browser.process._PROGRAMS", ["no-such-chromium"])
     with pytest.raises(LinkdbError, match=message) as error:
         linkdb.crawl(site.url, render=True, **options)
     assert "\n" not in str(error.value)

@@ -6,8 +6,8 @@ import pytest
 import zstandard
 
 from linkdb import urls
-from linkdb.parse.model import MAX_LINKS
-from linkdb.parse.tree import MAX_ELEMENTS
+from linkdb.extract.model import MAX_LINKS
+from linkdb.extract.tree import MAX_ELEMENTS
 from tests.support.web import answer, page
 
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkdb.report import inert
+from linkdb.report import escape
 from linkdb.report.formats import FORMATS, TABLE_FORMATS, write_table
 from linkdb.report.table import Table
 from linkdb.report.tables import xlsx
@@ -136,5 +136,5 @@ def test_memory_does_not_grow_with_the_rows(format):
 
 @given(st.text(st.characters(max_codepoint=0xFFFF, exclude_characters="<&]")))
 def test_inert_text_is_valid_xml_and_an_inert_line_is_one_line(raw):
-    assert (ElementTree.fromstring(f"<a>{inert.text(raw)}</a>").text or "") == inert.text(raw)
-    assert len(f"a{inert.line(raw)}z".splitlines()) == 1
+    assert (ElementTree.fromstring(f"<a>{escape.text(raw)}</a>").text or "") == escape.text(raw)
+    assert len(f"a{escape.line(raw)}z".splitlines()) == 1

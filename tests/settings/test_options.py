@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from linkdb.errors import LinkdbError
 from linkdb.settings.options import OPTIONS, Accept, Header, Settings, make_settings, overlay, stored
-from linkdb.settings.seams import load
+from linkdb.settings.plugins import load
 
 READ = [
     ("targets", "Example.com", ("https://example.com/",)),

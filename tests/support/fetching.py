@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 import trio
 
-from linkdb.fetch.base import FetchError, Request
+from linkdb.transport.base import FetchError, Request
 from tests.support.web import HANG_UP
 
 KEEP_OPEN = b""

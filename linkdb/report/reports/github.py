@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from linkdb.report import inert, summary
+from linkdb.report import escape, summary
 from linkdb.report.finding import Finding, chain, places
 from linkdb.report.results import Crawl
 
@@ -16,7 +16,7 @@ def write(crawl: Crawl, out: TextIO) -> None:
     out.writelines(map(_annotation, crawl.failures()))
     if crawl.fails_strict:
         out.write(_error({"title": "linkdb --strict"}, [summary.STRICT, *crawl.notes]))
-    out.writelines(inert.line(line) + "\n" for line in summary.plain(crawl))
+    out.writelines(escape.line(line) + "\n" for line in summary.plain(crawl))
 
 
 def _annotation(finding: Finding) -> str:
@@ -36,7 +36,7 @@ def _in_workspace(file: str) -> str:
 
 def _error(properties: dict[str, object], lines: Iterable[str]) -> str:
     pairs = (
-        f"{key}={inert.line(str(value)).translate(_PROPERTY)}" for key, value in properties.items() if value
+        f"{key}={escape.line(str(value)).translate(_PROPERTY)}" for key, value in properties.items() if value
     )
-    message = "%0A".join(inert.line(line).replace("%", "%25") for line in lines)
+    message = "%0A".join(escape.line(line).replace("%", "%25") for line in lines)
     return f"::error {','.join(pairs)}::{message}\n"

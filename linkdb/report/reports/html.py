@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from linkdb.report import inert, summary
+from linkdb.report import escape, summary
 from linkdb.report.finding import Finding, Place, chain, counted, status_name
 from linkdb.report.occurrences import Occurrence
 from linkdb.report.results import Crawl

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import TextIO
 
-from linkdb.report import inert, summary
+from linkdb.report import escape, summary
 from linkdb.report.finding import Finding, chain, places
 from linkdb.report.results import Crawl
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, TextIO
 
-from linkdb.report import inert, summary
+from linkdb.report import escape, summary
 from linkdb.report.checks import ASSERTION
 from linkdb.report.finding import FAILED, UNLINKED, Finding, Place, chain, counted, more_places
 from linkdb.report.results import Crawl
@@ -60,17 +60,17 @@ def _label(verdict: str, terminal: Terminal) -> str:
 def _known(findings: Iterator[Finding], terminal: Terminal) -> Iterator[str]:
     """Only a few, so that old faults do not push the new ones off the screen."""
     for finding in islice(findings, _KNOWN):
-        yield terminal.paint(f"known {inert.line(finding.address)} [{finding.reason}]", "dim")
+        yield terminal.paint(f"known {escape.line(finding.address)} [{finding.reason}]", "dim")
     if more := sum(1 for _ in findings):
         yield terminal.paint(f"and {more:,} more; -f csv lists them all", "dim")
 
 
 def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
-    yield f"{_label(finding.verdict, terminal)} {terminal.paint(inert.line(finding.address), 'bold')}"
+    yield f"{_label(finding.verdict, terminal)} {terminal.paint(escape.line(finding.address), 'bold')}"
     code = f" [{finding.reason}]" if finding.reason else ""
     yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
     for redirect in chain(finding):
-        yield _INDENT + terminal.paint(inert.line(redirect), "cyan")
+        yield _INDENT + terminal.paint(escape.line(redirect), "cyan")
     if finding.is_check:
         return
     for place in finding.found_on[:_PLACES]:
@@ -82,7 +82,7 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
 
 
 def _place(place: Place, terminal: Terminal) -> str:
-    start = f"{_INDENT}{terminal.paint('on', 'dim')} {inert.line(place.where)}"
+    start = f"{_INDENT}{terminal.paint('on', 'dim')} {escape.line(place.where)}"
     if not place.text:
         return start
     text = _quoted(place.text)
@@ -91,11 +91,11 @@ def _place(place: Place, terminal: Terminal) -> str:
 
 
 def _quoted(text: str) -> str:
-    return inert.line(f'"{text if len(text) <= _LINK_TEXT else text[: _LINK_TEXT - 1] + "…"}"')
+    return escape.line(f'"{text if len(text) <= _LINK_TEXT else text[: _LINK_TEXT - 1] + "…"}"')
 
 
 def _failed_assertion(words: str, failures: Iterator[Finding], terminal: Terminal) -> Iterator[str]:
-    yield f"{_label(FAILED, terminal)} {terminal.paint(inert.line(words), 'bold')}"
+    yield f"{_label(FAILED, terminal)} {terminal.paint(escape.line(words), 'bold')}"
     for failure in islice(failures, _PAGES):
         yield _place(failure.found_on[0], terminal)
     if more := sum(1 for _ in failures):
@@ -105,7 +105,7 @@ def _failed_assertion(words: str, failures: Iterator[Finding], terminal: Termina
 def _page(
     page: str | None, title: str | None, occurrences: Iterable["Occurrence"], terminal: Terminal
 ) -> Iterator[str]:
-    yield terminal.paint(inert.line(page or "Linked from no page"), "bold")
+    yield terminal.paint(escape.line(page or "Linked from no page"), "bold")
     if title:
         yield from _wrap(f'"{title}"', terminal, "", "")
     for one in occurrences:
@@ -113,9 +113,9 @@ def _page(
         indent = " " * 13
         yield f"{line}  {_label(one.verdict, terminal)} {_quoted(one.text) if one.text else ''}".rstrip()
         if one.verdict != FAILED:
-            yield indent + inert.line(one.url)
+            yield indent + escape.line(one.url)
         if one.final_url:
-            yield indent + terminal.paint(inert.line(f"-> {one.final_url}"), "cyan")
+            yield indent + terminal.paint(escape.line(f"-> {one.final_url}"), "cyan")
         yield from _wrap(one.problem, terminal, indent, indent)
 
 
@@ -137,10 +137,10 @@ def _ending(crawl: Crawl, terminal: Terminal) -> Iterator[str]:
 
 
 def _wrap(text: str, terminal: Terminal, first: str, rest: str) -> list[str]:
-    text = inert.line(text)
+    text = escape.line(text)
     if not terminal.columns or len(first + text) <= terminal.columns:
         return [first + text]
     lines = textwrap.wrap(
         text, max(terminal.columns - len(rest), 20), break_long_words=False, break_on_hyphens=False
     )
-    return [(rest if number else first) + inert.line(line) for number, line in enumerate(lines or [""])]
+    return [(rest if number else first) + escape.line(line) for number, line in enumerate(lines or [""])]

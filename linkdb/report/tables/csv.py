@@ -4,7 +4,7 @@ import csv
 from itertools import chain
 from typing import TextIO
 
-from linkdb.report import inert
+from linkdb.report import escape
 from linkdb.report.table import Table, as_text
 
 _FORMULA = frozenset("=+-@＝＋－＠")
@@ -24,6 +24,6 @@ def write(table: Table, out: TextIO) -> None:
 def _guarded(cell: object) -> object:
     if cell is None or type(cell) in (int, float):
         return cell
-    text = inert.text(as_text(cell))
+    text = escape.text(as_text(cell))
     # A spreadsheet takes whatever follows an apostrophe as text.
     return "'" + text if text.lstrip()[:1] in _FORMULA else text

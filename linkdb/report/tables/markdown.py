@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from linkdb.report import inert
+from linkdb.report import escape as inert
 from linkdb.report.table import Table, as_text
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|:(?=[\w+-]+:)")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice, zip_longest
 from typing import TextIO
 
-from linkdb.report import inert
+from linkdb.report import escape
 from linkdb.report.table import Table, as_text
 from linkdb.report.terminal import Terminal, width
 
@@ -21,7 +21,7 @@ def write(table: Table, out: TextIO) -> None:
     terminal = Terminal(out)
     rows = iter(table.rows)
     sample = list(islice(rows, _SAMPLE))
-    names = [inert.line(name) for name in table.columns]
+    names = [escape.line(name) for name in table.columns]
     columns = [[row[index] for row in sample] for index in range(len(names))]
     widths = [_width([name, *cells]) for name, cells in zip(names, columns, strict=True)]
     if terminal.columns and sample and len(names) > 1 and sum(widths) + 2 * len(names) - 2 > terminal.columns:
@@ -40,7 +40,7 @@ def write(table: Table, out: TextIO) -> None:
 
 
 def _lines(cell: object) -> list[str]:
-    return [inert.line(piece) for piece in inert.text(as_text(cell)).split("\n")]
+    return [escape.line(piece) for piece in escape.text(as_text(cell)).split("\n")]
 
 
 def _width(cells: Iterable[object]) -> int:

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from linkdb.report import inert
+from linkdb.report import escape
 from linkdb.report.table import Table, as_text
 
 MAX_ROWS = 1_048_576
@@ -72,7 +72,7 @@ def _write_row(sheet: Any, number: int, row: Sequence[object], lines: Any) -> No
 
 
 def _write_text(sheet: Any, number: int, index: int, text: str, style: Any) -> None:
-    text = inert.text(text)
+    text = escape.text(text)
     if len(text) > _MAX_CELL // 2 and len(units := text.encode("utf-16-le")) > 2 * _MAX_CELL:
         text = units[: 2 * (_MAX_CELL - 1)].decode("utf-16-le", "ignore") + "…"
     if text.startswith("<r>") and text.endswith("</r>"):

@@ -1,0 +1,1 @@
+"""One polite request: credentials, redirects, the cache, robots.txt, retries, outages and throttling."""

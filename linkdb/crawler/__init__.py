@@ -1,0 +1,1 @@
+"""What to ask for next: seeds, scope, the frontier and the scheduler."""

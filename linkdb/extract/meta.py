@@ -1,0 +1,56 @@
+"""What a page says about itself, less what should not travel in a shared file."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from linkdb.extract.attributes import SPACE
+from linkdb.extract.links import meta_names
+from linkdb.extract.tree import Element, Tree
+
+_SECRET = re.compile(r"csrf|xsrf|token|nonce|forgery|secret|passw|hmac|jwt|session|api[-_:.]?key")
+_CONTACT = re.compile(r"e-?mail|reply-?_?to|phone(?:[-_]?number)?$|fax(?:[-_]?number)?$")
+_PERSON = re.compile(r"author|contact|creator|owner|publisher|designer|webmaster|copyright|made|user")
+_ADDRESS = re.compile(r"[^\s@/]@[\w-]+\.\w")
+_ONLY_ADDRESS = re.compile(r"\s*(?:(?:mailto|tel|sms):\S+|[^\s@/]+@[\w.-]+\.[a-z]+)\s*", re.I)
+_SPACES = re.compile(f"[{SPACE}]+")
+
+
+def first(tree: Tree, selector: str, inert: set[Element]) -> Element | None:
+    """The first such HTML element of the document itself: not one in a template or an SVG image."""
+    return next((e for e in tree.document.select(selector) if e not in inert and not e.closest("svg")), None)
+
+
+def read_title(tree: Tree, inert: set[Element]) -> str | None:
+    title = first(tree, "title", inert)
+    return None if title is None else _SPACES.sub(" ", title.text).strip(" ")
+
+
+def read_meta(tree: Tree, inert: set[Element], keep_contacts: bool) -> Iterator[tuple[str, str]]:
+    """The canonical URL as written, and the meta tags."""
+    for element in tree.document.find_all("link"):
+        if "canonical" in (element.attr("rel") or "").lower().split() and element not in inert:
+            href = element.attr("href")
+            if href is not None:
+                yield "canonical", href
+    for element in tree.document.find_all("meta"):
+        value = element.attr("content")
+        if value is not None and element not in inert:
+            for name in meta_names(element):
+                if _is_stored(name, keep_contacts) and (keep_contacts or not _is_address(name, value)):
+                    yield name, value
+
+
+@lru_cache(256)
+def _is_stored(name: str, keep_contacts: bool) -> bool:
+    # `title` and `canonical` already mean the elements of those names.
+    if name in ("title", "canonical") or _SECRET.search(name):
+        return False
+    return keep_contacts or not _CONTACT.search(name)
+
+
+def _is_address(name: str, value: str) -> bool:
+    # `logo@2x.png` has the shape of an address.
+    if ("@" not in value and ":" not in value) or "image" in name:
+        return False
+    return bool(_ONLY_ADDRESS.fullmatch(value) or (_PERSON.search(name) and _ADDRESS.search(value)))

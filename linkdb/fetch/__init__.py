@@ -1,1 +1,0 @@
-"""Fetchers: each answers one request, from the network, a folder or a browser."""

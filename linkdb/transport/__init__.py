@@ -1,0 +1,1 @@
+"""Transports: each answers one request, from the network or from files."""

@@ -1,0 +1,195 @@
+"""The fetcher for the web, and the httpx transport under it. No other module imports httpx."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Self, cast
+
+import trio
+
+from linkdb.transport.base import FetchError, Request, Response
+from linkdb.transport.http.codings import ACCEPT_ENCODING, Decoder
+from linkdb.transport.http.connection import Connection
+from linkdb.transport.http.dialer import Dialer, Route
+from linkdb.transport.http.heads import as_text
+from linkdb.transport.http.pool import Pool
+from linkdb.transport.http.proxies import is_refusal, proxy_for
+from linkdb.transport.machine import Exhausted
+
+# httpx does without its command line if that cannot be imported, which saves each worker click, rich
+# and pygments: more than half of the import.
+_hidden = sys.modules.setdefault("httpx._main", None) is None  # type: ignore[arg-type]
+import httpx  # noqa: E402
+
+if _hidden:
+    del sys.modules["httpx._main"]
+
+ORIGINS_KEPT = 1024
+SPARE_BYTES = 64 * 1024
+SPARE_SECONDS = 0.05
+"""An unread body is drained, to keep its connection, if it takes no more than these."""
+RECOVERY_PAUSES = (0.0, 0.1, 0.5, 2.0)
+"""Seconds for other requests to end in, when this machine has run out of something."""
+PIECES_PER_TURN = 16
+
+_NO_BODY = httpx.ByteStream(b"")
+
+
+class HttpFetcher:
+    def __init__(self, ca_file: str | None = None) -> None:
+        self._transport = _Transport(Dialer(ca_file))
+        self._plan = lru_cache(ORIGINS_KEPT)(_plan)
+
+    async def fetch(self, request: Request) -> Response:
+        split = request.url.index("/", len("https://"))
+        origin, route, own_fields = self._plan(request.url[:split], request.allow_private, request.insecure)
+        given = {name.lower() for name, _ in request.headers}
+        fields = [field for field in own_fields if field[0].lower() not in given]
+        fields += request.headers
+        relay = None if route.secure else route.proxy
+        # Given as an extension, the target is sent as it is. httpx's own URL rules are not WHATWG's.
+        target = request.url if relay else request.url[split:]
+        answer = await self._transport.handle_async_request(
+            httpx.Request(
+                request.method,
+                origin,
+                headers=[(name.encode(), value.encode(errors="surrogateescape")) for name, value in fields],
+                stream=_NO_BODY,
+                extensions={"target": target.encode(), "route": route},
+            )
+        )
+        response = _HttpResponse(answer)
+        if relay and is_refusal(response):
+            await response.aclose()
+            raise relay.refusal()
+        return response
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+
+def _plan(origin: str, allow_private: bool, insecure: bool) -> tuple[httpx.URL, Route, list[tuple[str, str]]]:
+    """What all requests to an origin have in common."""
+    try:
+        url = httpx.URL(origin)
+    except httpx.InvalidURL as error:
+        raise FetchError("dns", "the host name is not valid") from error
+    secure, host = url.scheme == "https", url.raw_host.decode()
+    port = (443 if secure else 80) if url.port is None else url.port
+    proxy = proxy_for(url.scheme, host, os.environ)
+    fields = [("Host", origin.partition("://")[2]), ("Accept-Encoding", ACCEPT_ENCODING)]
+    if proxy and not secure:
+        fields += proxy.headers
+    return url, Route(secure, host, port, proxy, allow_private, insecure), fields
+
+
+class _Transport(httpx.AsyncBaseTransport):
+    """Gives each request a connection to itself: an idle one, or else a new one."""
+
+    def __init__(self, dialer: Dialer) -> None:
+        self._dialer = dialer
+        self._pool = Pool()
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        for pause in RECOVERY_PAUSES:
+            try:
+                return await self._send(request)
+            except Exhausted:
+                await trio.sleep(pause)
+                self._pool.clear()
+        return await self._send(request)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        route: Route = request.extensions["route"]
+        if idle := self._pool.take(route):
+            # The server may have just given up on it, or still be sending a body that it should not have.
+            with suppress(FetchError):
+                answer = await self._ask(idle, route, request)
+                if answer.status_code != 408 or answer.headers.get("connection", "").lower() != "close":
+                    return answer
+                idle.close()
+        return await self._ask(Connection(await self._dialer.open(route)), route, request)
+
+    async def _ask(self, connection: Connection, route: Route, request: httpx.Request) -> httpx.Response:
+        try:
+            status, fields = await connection.ask(
+                request.method, request.extensions["target"], request.headers.raw
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return httpx.Response(status, headers=fields, stream=_Body(connection, route, self._pool))
+
+    async def aclose(self) -> None:
+        self._pool.clear()
+
+
+class _Body(httpx.AsyncByteStream):
+    """A body as it comes off its connection, which goes back to the pool at the end if it can."""
+
+    def __init__(self, connection: Connection, route: Route, pool: Pool) -> None:
+        self._connection: Connection | None = connection
+        self._route = route
+        self._pool = pool
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> bytes:
+        if self._connection and (piece := await self._connection.read()):
+            return piece
+        raise StopAsyncIteration
+
+    async def aclose(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is None:
+            return
+        try:
+            if not connection.finished and connection.awaited <= SPARE_BYTES:
+                await _drain(connection)
+        finally:
+            if connection.reusable:
+                self._pool.give(self._route, connection)
+            else:
+                connection.close()
+
+
+async def _drain(connection: Connection) -> None:
+    # The caller's deadline ends the wait, but must not turn the answer that it has into a time-out.
+    deadline = min(trio.current_time() + SPARE_SECONDS, trio.current_effective_deadline())
+    with trio.CancelScope(deadline=deadline, shield=True), suppress(FetchError):
+        spare = SPARE_BYTES
+        while spare >= 0 and (piece := await connection.read()):
+            spare -= len(piece)
+
+
+class _HttpResponse(Response):
+    def __init__(self, answer: httpx.Response) -> None:
+        fields = [(name.decode("latin-1"), as_text(value)) for name, value in answer.headers.raw]
+        super().__init__(answer.status_code, fields)
+        self._stream = cast(_Body, answer.stream)
+        self._decoder: Decoder | None = None
+        self._decoded: Iterator[bytes] = iter(())
+        self._pieces = 0
+
+    async def read(self) -> bytes:
+        if "content-encoding" not in self.headers:
+            return await anext(self._stream, b"")
+        while True:
+            for piece in self._decoded:
+                if piece:
+                    return piece
+                self._pieces += 1
+                if self._pieces % PIECES_PER_TURN == 0:
+                    await trio.lowlevel.checkpoint()  # A few bytes can take any time to decode.
+            if not (data := await anext(self._stream, b"")):
+                if self._decoder:
+                    self._decoder.finish()
+                return b""
+            self._decoder = self._decoder or Decoder(self.headers["content-encoding"])
+            self._decoded = self._decoder.feed(data)
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()

@@ -1,0 +1,1 @@
+"""Worker processes, which turn bytes into facts. No other package knows of them."""
