@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from linkdb.rebase import Move
+from linkdb import rebase
 from linkdb.store import reader
 
 # Each finding with each page that has it, and once more with no page.
@@ -44,11 +44,11 @@ def known_findings(db: sqlite3.Connection, baseline: Path) -> None:
         db.execute(f"delete from temp.{name}")
     with closing(reader.connect(baseline)) as earlier, reader.translated(baseline):
         reader.judge(earlier)
-        move = Move(reader.facts(earlier).root, reader.facts(db).root)
+        move = rebase.between(reader.facts(earlier), reader.facts(db))
         rows = (
             (address, fragment or "", move.url(page), verdict, reason)
             for url, fragment, page, verdict, reason in earlier.execute(_PLACES)
-            for address in {url, move.url(url)}
+            for address in move.addresses(url)
         )
         db.execute("savepoint baseline")
         try:

@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from linkdb import rebase
 from linkdb.errors import LinkdbError
-from linkdb.rebase import Move
 from linkdb.report import formats
 from linkdb.report.canned import sql
 from linkdb.report.diff_notes import notes_on
@@ -148,7 +148,7 @@ def _run(db: sqlite3.Connection, old: Path, new: Path, links: bool) -> list[str]
     # Python handles Ctrl-C only while it runs. The exception is lost in the callback, which aborts the query.
     db.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
     try:
-        move = Move(reader.facts(db, "old").root, reader.facts(db, "new").root)
+        move = rebase.between(reader.facts(db, "old"), reader.facts(db, "new"))
         db.create_function("moved", 1, move.url, deterministic=True)
         db.create_function("same_text", 2, move.same_text, deterministic=True)
         names = ["start", "side", "broken", "pages", "redirects", *(["edited", "targets", "links"] * links)]

@@ -25,8 +25,8 @@ def notes_on(db: sqlite3.Connection, move: Move, files: Mapping[str, Path]) -> l
 
 
 def _differences(old: Facts, new: Facts, move: Move) -> Iterator[str]:
-    if move.old and move.new and move.old != move.new:
-        yield f"paths under {move.old} are compared with those under {move.new}"
+    for old_root, new_root in move.roots.items():
+        yield f"paths under {old_root} are compared with those under {new_root}"
     changes = []
     if {move.url(target) for target in old.targets} != set(new.targets):
         changes.append(f"the target was {_shown(old.targets)}, now {_shown(new.targets)}")
