@@ -1,5 +1,6 @@
 -- Broken links
 -- Each broken URL or fragment once, those on the most pages first.
+-- Audit (high): Correct or remove each link, or redirect the old address to its new page.
 
 select url, fragment, reason, status, detail, page_count, first_page
 from findings

@@ -1,5 +1,6 @@
 -- Duplicate descriptions
 -- Pages that share their meta description with another page.
+-- Audit (low): Describe each page in its own words.
 
 select description, page_count, url
 from (

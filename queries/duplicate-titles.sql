@@ -1,5 +1,6 @@
 -- Duplicate titles
 -- Pages that share their title with another page.
+-- Audit (medium): Give each page a title of its own, or name one of them as canonical.
 
 select title, page_count, url
 from (

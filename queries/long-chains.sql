@@ -1,6 +1,7 @@
 -- Long redirect chains
 -- URLs that redirect several times, with each step of the way.
 -- :hops (default 2) the fewest redirects to list
+-- Audit (medium): Redirect straight to the last address, and link to that.
 
 select url, hop_count, verdict,
     (

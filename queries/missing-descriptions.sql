@@ -1,5 +1,6 @@
 -- Missing descriptions
 -- Pages with no meta description, or an empty one.
+-- Audit (low): Add a meta description, which search results can show under the title.
 
 select url, title
 from pages

@@ -1,5 +1,6 @@
 -- Orphan pages
 -- Pages in the sitemap or the folder that no other page links to, the crawl's targets aside.
+-- Audit (medium): Link to each page from one that visitors can reach, or remove it.
 
 -- A page has many addresses: those that redirect to it and, in a folder, those of the same file.
 with addresses as materialized (

@@ -1,5 +1,6 @@
 -- Deep links that redirect to a home page
 -- Links to an inner page that land on the front of a site, which often means that the page is gone.
+-- Audit (medium): Link to the page that replaced the old one, or remove the link.
 
 with redirected as (
     select url, final_url, times_found, first_page,

@@ -5,6 +5,12 @@ A header is a title, one sentence, then a line for each parameter:
     -- Long redirect chains
     -- URLs that take several redirects to arrive.
     -- :hops (default 2) the fewest redirects to list
+
+One more line makes the query a check of `linkdb audit`, with a weight and a sentence of advice. Another may
+name what the crawl must have recorded for the check to mean anything (see `audit.NEEDS`):
+
+    -- Audit (low): Add the page to the sitemap, or mark it noindex.
+    -- Needs: sitemap
 """
 
 import re
@@ -14,6 +20,8 @@ from typing import NamedTuple
 
 _PACKAGE = Path(__file__).parent.parent
 _PARAMETER = re.compile(r"-- :(\w+) \((?:required|default ([^)]+))\) (.+)")
+_AUDIT = re.compile(r"^-- Audit \((\w+)\): (.+)", re.MULTILINE)
+_NEEDS = re.compile(r"^-- Needs: (.+)", re.MULTILINE)
 
 
 class Parameter(NamedTuple):
@@ -34,6 +42,10 @@ class Query(NamedTuple):
     """By name. Values are bound as Datasette binds them: as text, empty where left blank."""
     sql: str
     """Without the header."""
+    weight: str | None = None
+    """None unless it is a check of the audit."""
+    advice: str = ""
+    needs: tuple[str, ...] = ()
 
 
 @cache
@@ -58,4 +70,6 @@ def _read(name: str) -> Query:
     header, _, body = sql(name).partition("\n\n")
     title, description = (line.removeprefix("-- ") for line in header.splitlines()[:2])
     parameters = {found[1]: Parameter(found[2], found[3]) for found in _PARAMETER.finditer(header)}
-    return Query(name, title, description, parameters, body.strip())
+    weight, advice = audit.groups() if (audit := _AUDIT.search(header)) else (None, "")
+    needs = tuple(need for line in _NEEDS.findall(header) for need in line.split(", "))
+    return Query(name, title, description, parameters, body.strip(), weight, advice, needs)
