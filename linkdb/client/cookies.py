@@ -1,4 +1,4 @@
-"""The cookies of one redirect chain, by the rules of RFC 6265.
+"""Keeps cookies in memory, by the rules of RFC 6265.
 
 `http.cookiejar` follows older rules than browsers: it drops `Domain=localhost`, for one, and has no bounds.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
-from linkdb import urls
+from linkdb import tokens, urls
 from linkdb.extract.dates import http_date
 
 MAX_COOKIES = 180
@@ -19,6 +19,14 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SECONDS = re.compile(r"-?[0-9]+")
 _ADDRESS = re.compile(r"[0-9.]+|\[.*")
 _PORT = re.compile(r":[0-9]+$")
+_LOOPBACK = re.compile(r"(?:.+\.)?localhost\.?|127(?:\.[0-9]+){3}|0\.0\.0\.0|\[::1?\]")
+_MIN_SECRET_LENGTH = 16
+_LETTERS_AND_DIGITS = re.compile(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]")
+
+
+def is_loopback(url: str) -> bool:
+    """Whether the URL names the machine of whoever follows it."""
+    return _LOOPBACK.fullmatch(_host(url)) is not None
 
 
 class _Key(NamedTuple):
@@ -26,6 +34,9 @@ class _Key(NamedTuple):
     domain: str
     path: str
     host_only: bool
+
+    def covers(self, host: str) -> bool:
+        return host == self.domain if self.host_only else _in_domain(host, self.domain)
 
 
 class _Cookie(NamedTuple):
@@ -37,6 +48,41 @@ class _Cookie(NamedTuple):
 class Jar:
     def __init__(self) -> None:
         self._cookies: dict[_Key, _Cookie] = {}
+        self._capacity = MAX_COOKIES
+
+    def __bool__(self) -> bool:
+        return bool(self._cookies)
+
+    def copy(self, for_urls: Iterable[str] | None = None) -> "Jar":
+        """A jar of its own, with all the cookies or with those for the hosts of these URLs."""
+        jar = Jar()
+        jar._capacity = self._capacity
+        names = None if for_urls is None else [_host(url) for url in for_urls]
+        jar._cookies = {
+            key: cookie
+            for key, cookie in self._cookies.items()
+            if names is None or any(key.covers(name) for name in names)
+        }
+        return jar
+
+    def values(self) -> list[str]:
+        """The values that may be secrets. A preference such as `en-GB` or a user's name is none."""
+        values = (cookie.pair.partition("=")[2].strip('"') for cookie in self._cookies.values())
+        return [
+            value
+            for value in values
+            if tokens.may_be_secret(value)
+            and (len(value) >= _MIN_SECRET_LENGTH or _LETTERS_AND_DIGITS.search(value))
+        ]
+
+    def add(
+        self, name: str, value: str, *, domain: str, path: str, host_only: bool, secure: bool, expires: float
+    ) -> None:
+        """Keep a cookie that the user gave. It does not count towards the limit on those that servers set."""
+        pair = f"{name}={value}" if name else value
+        if expires > time.time() and not _CONTROL.search(pair):
+            self._cookies[_Key(name, domain, path, host_only)] = _Cookie(pair, secure, expires)
+            self._capacity += 1
 
     def take(self, url: str, set_cookie_values: Iterable[str]) -> None:
         """Keep what the answer from `url` set, and forget what it expired."""
@@ -46,7 +92,7 @@ class Jar:
                 self._cookies[key] = cookie
                 if cookie.expires <= time.time():
                     del self._cookies[key]
-                elif len(self._cookies) > MAX_COOKIES:
+                elif len(self._cookies) > self._capacity:
                     del self._cookies[next(iter(self._cookies))]
 
     def header(self, url: str) -> str | None:
@@ -54,12 +100,14 @@ class Jar:
         if not self._cookies:
             return None
         host, path, now = _host(url), urls.path(url), time.time()
+        # Browsers trust the loopback interface as they trust TLS.
+        is_secure = url.startswith("https:") or is_loopback(url)
         pairs = [
             cookie.pair
             for key, cookie in sorted(self._cookies.items(), key=lambda item: -len(item[0].path))
-            if (host == key.domain if key.host_only else _in_domain(host, key.domain))
+            if key.covers(host)
             and (path == key.path or path.startswith(key.path.removesuffix("/") + "/"))
-            and (url.startswith("https:") or not cookie.secure)
+            and (is_secure or not cookie.secure)
             and cookie.expires > now
         ]
         return "; ".join(pairs) or None

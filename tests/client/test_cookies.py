@@ -64,3 +64,18 @@ def test_the_jar_is_bounded():
     jar = Jar()
     jar.take(HERE, [f"k{number}=v" for number in range(1000)])
     assert jar.header(HERE).count("=") == MAX_COOKIES
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "app.localhost", "127.0.0.1", "[::1]:8000"])
+def test_a_secure_cookie_goes_to_loopback_without_tls(host):
+    jar = Jar()
+    jar.take(f"http://{host}/", ["k=v; Secure"])
+    assert jar.header(f"http://{host}/") == "k=v"
+
+
+def test_a_copy_changes_alone():
+    jar = Jar()
+    copy = jar.copy()
+    copy.take(HERE, ["k=v"])
+    assert copy
+    assert not jar

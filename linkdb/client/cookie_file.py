@@ -1,0 +1,61 @@
+"""Reads the cookies.txt that curl, wget and browser extensions write.
+
+`http.cookiejar` refuses a file with no header line, and puts a faulty line, secret included, in its message.
+"""
+
+import re
+from math import inf
+from os import PathLike
+
+from linkdb.client.cookies import Jar
+from linkdb.errors import LinkdbError
+
+MAX_FILE_CHARACTERS = 8_000_000
+
+_LINE = re.compile(
+    r"\.?(?P<domain>[^\t ]+)\t(?P<subdomains>TRUE|FALSE)\t(?P<path>[^\t]*)\t(?P<secure>TRUE|FALSE)"
+    r"\t(?P<expires>-?[0-9]+(?:\.[0-9]*)?|)\t(?P<name>[^\t]*)(?:\t(?P<value>[^\t]*))?\t*",
+    re.IGNORECASE,
+)
+_PORT = re.compile(r":[0-9]+$")
+
+
+def read_cookie_file(path: str | PathLike[str]) -> Jar:
+    """The file's cookies for all hosts, less those that have expired. Raises LinkdbError."""
+    jar = Jar()
+    for number, line in enumerate(_read(path).split("\n"), 1):
+        line = line.strip(" ").removeprefix("#HttpOnly_")
+        if not line.strip() or line.startswith("#"):
+            continue
+        fields = _LINE.fullmatch(line)
+        if fields is None:
+            raise LinkdbError(
+                f"{path}, line {number}: this is not a cookie in the Netscape cookies.txt format, which has"
+                " seven fields with tabs between them"
+            )
+        expires = float(fields["expires"] or 0)
+        jar.add(
+            fields["name"],
+            fields["value"] or "",
+            domain=_PORT.sub("", fields["domain"].lower()),  # wget writes the port
+            path=fields["path"] or "/",
+            host_only=fields["subdomains"].upper() == "FALSE",
+            secure=fields["secure"].upper() == "TRUE",
+            expires=expires if expires > 0 else inf,  # a cookie that lasts for the browser's session
+        )
+    if not jar:
+        raise LinkdbError(f"{path} holds no cookies, or all have expired: sign in and export them again")
+    return jar
+
+
+def _read(path: str | PathLike[str]) -> str:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_CHARACTERS + 1)
+    except OSError as error:
+        raise LinkdbError(f"cannot read the cookie file {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise LinkdbError(f"the cookie file {path} is not UTF-8 text") from None
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise LinkdbError(f"the cookie file {path} is over 8 MB")
+    return text
