@@ -1,0 +1,149 @@
+"""Keeps a crawl out of the parts of a site that never end, and says what it left out. No I/O."""
+
+import re
+import shlex
+from collections import Counter, deque
+from typing import Literal
+
+from cachetools import LRUCache
+
+from linkdb import urls
+from linkdb.crawler.calendars import Calendars
+from linkdb.crawler.recent import RecentSet
+from linkdb.extract.content import Content
+
+MAX_SEGMENT_REPEATS = 4
+RUNAWAY_URLS = 1000
+"""A queue is running away when this many URLs wait, and most of the latest are of one pattern."""
+_MAX_NOTES = 5
+
+_DIGITS = re.compile(r"[0-9]+")
+_CLOCK = re.compile(r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b|[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b")
+
+# A wiki may say nofollow on its start page too: DokuWiki does on any page changed in the last five days. Its
+# histories, old revisions and managers are then told by their parameters. The keys are generator meta tags.
+_WIKI_TOOLS = {
+    "DokuWiki": re.compile(r"[?&](?:do|rev|idx|media|image|ns)="),
+    "MediaWiki": re.compile(r"[?&](?:action|oldid|diff|title=Special(?::|%3A)[^&]*&\w+)="),
+}
+
+
+class Traps:
+    def __init__(self, max_variants: int) -> None:
+        self._max_variants = max_variants
+        self._variants: LRUCache[str, int] = LRUCache(20_000)
+        """How many query strings have been requested for each path."""
+        self._calendars = Calendars()
+        self._pages = RecentSet(100_000)
+        self._nofollow_hosts: set[str] = set()
+        self._cuts: dict[str, str] = {}
+        """The first few patterns that were cut, each with its cause."""
+        self._latest: deque[str] = deque(maxlen=RUNAWAY_URLS)
+        self._waiting = 0
+
+    def refusal(self, url: str) -> str | None:
+        """Why this URL of the site is a trap. If it is none, it counts as requested."""
+        self._waiting -= 1
+        path, mark, _ = url.partition("?")
+        if segment := _repeated_segment(url):
+            cause = f"one segment occurs over {MAX_SEGMENT_REPEATS} times in its path"
+            return self._cut(f"*/{segment}/*{segment}/*", cause)
+        if mark and self._variants.get(path, 0) >= self._max_variants:
+            cause = f"its path has had {self._max_variants:,} query strings, the limit of --max-variants"
+            return self._cut(_pattern(url), cause)
+        if self._calendars.ends_at(url):
+            return self._cut(_pattern(url), "hundreds of pages like it differ only in their dates")
+        self.remember(url)
+        return None
+
+    def remember(self, url: str) -> None:
+        """Count a URL as requested."""
+        path, mark, _ = url.partition("?")
+        if mark:
+            self._variants[path] = self._variants.get(path, 0) + 1
+        self._calendars.count(url)
+
+    def wants_text(self, url: str) -> bool:
+        """Whether `review` will need the text of this page."""
+        return "?" in url or self._calendars.watches(url)
+
+    def review(self, url: str, content: Content, *, is_start: bool) -> Literal["nofollow", "repeated"] | None:
+        """The reason to drop this page's links, if there is one."""
+        facts = content.facts
+        if facts is None:
+            return None
+        if is_start and facts.nofollow:
+            self._nofollow_hosts.add(urls.site(url))
+        # Only a query makes a page dispensable: the plain address is the one that people link to.
+        may_drop = "?" in url and not is_start
+        if may_drop and facts.nofollow and self._heeds_nofollow(url, content):
+            return "nofollow"
+        if self._repeats(url, content, facts.content_hash) and may_drop:
+            return "repeated"
+        if self._calendars.watches(url):
+            self._calendars.review(url, content)
+        return None
+
+    def _heeds_nofollow(self, url: str, content: Content) -> bool:
+        """A staging site says nofollow on every page, and is there to be checked all the same."""
+        if urls.site(url) not in self._nofollow_hosts:
+            return True
+        generator = next((value for name, value in content.meta if name == "generator"), "")
+        tools = _WIKI_TOOLS.get(generator.partition(" ")[0])
+        return tools is not None and tools.search(url) is not None
+
+    def _repeats(self, url: str, content: Content, content_hash: str | None) -> bool:
+        """Whether an earlier page of this path had the same text, and links to the same paths."""
+        paths = frozenset([link.partition("?")[0] for rows in content.links for link in rows.urls])
+        outline = url.partition("?")[0], content.title, paths
+        is_new = self._pages.add((outline, content_hash))
+        if content.text:  # the same rows in another order, or at another time, are no new page either
+            is_new &= self._pages.add((outline, tuple(sorted(_CLOCK.sub("", content.text).split()))))
+        return not is_new
+
+    def _cut(self, pattern: str, cause: str) -> str:
+        if len(self._cuts) < _MAX_NOTES:
+            self._cuts.setdefault(pattern, cause)
+        return cause
+
+    def notes(self) -> list[str]:
+        return [
+            f"Stopped following a trap ({cause}). To leave it out, add --exclude {shlex.quote(pattern)}"
+            for pattern, cause in self._cuts.items()
+        ]
+
+    def queued(self, url: str) -> None:
+        self._latest.append(url)
+        self._waiting += 1
+
+    def runaway(self) -> str | None:
+        """An --exclude pattern for what is filling the queue, if one kind of URL is."""
+        if self._waiting < RUNAWAY_URLS:
+            return None
+        sample = list(self._latest)[::10]
+        pattern, count = Counter(map(_pattern, sample)).most_common(1)[0]
+        return pattern if count > len(sample) / 2 else None
+
+
+def _repeated_segment(url: str) -> str | None:
+    segments = urls.path(url).split("/")
+    if len(segments) - len(set(segments)) < MAX_SEGMENT_REPEATS:
+        return None
+    return next(
+        (name for name, count in Counter(segments).items() if name and count > MAX_SEGMENT_REPEATS), None
+    )
+
+
+def _pattern(url: str) -> str:
+    """An --exclude pattern for the URLs that differ from this one only in their numbers and query values."""
+    path, query = urls.path(url), url.partition("?")[2]
+    if query:
+        # One script may serve a whole site, so the pattern keeps the name of the last parameter.
+        _, ampersand, last = query.rpartition("&")
+        name = last[: last.find("=") + 1]
+        return f"*{_DIGITS.sub('*', path)}?{'*&' if ampersand else ''}{name}*"
+    if not _DIGITS.search(path):
+        return path.rstrip("/").rpartition("/")[0] + "/*"
+    if _DIGITS.search(path.split("/")[1]):  # a star there would match every other section too
+        return "re:^https?://[^/]+" + "[0-9]+".join(map(re.escape, _DIGITS.split(path))) + "$"
+    return _DIGITS.sub("*", path)
