@@ -50,7 +50,7 @@ _PARAMETERS: list[tuple[Purpose, str, Callable[[str], object]]] = [
     ("access", r"password|passwd|clientsecret|tokenauth|xvercelprotectionbypass|vercelshare", bool),
     ("access", r".*(?:token|secret|signature|credential|jwt|hmac|apikey|accesskeyid)|sig|pwd", may_be_secret),
     ("access", r"key|auth|authorization|code|ticket|pass|preview(?:key)?", _RANDOM.fullmatch),
-    # phpBB. Its links that change something are told by their other parameters.
+    # phpBB. Static files use the same form against stale caches, so it alone makes no action.
     ("access", r"hash", re.compile(r"[0-9a-f]{8}").fullmatch),
 ]
 

@@ -14,6 +14,7 @@ def _words(text: str) -> frozenset[str]:
 _DESTRUCTIVE = _words(
     "delete del destroy remove erase purge trash untrash undelete wipe revert rollback revoke unsubscribe"
     " approve unapprove unpublish deactivate unwatch"
+    " löschen loeschen entfernen supprimer eliminar borrar excluir verwijderen"
 )
 """Verbs that mean an action wherever they stand, even as the name of a parameter."""
 _VERBS = _DESTRUCTIVE | _words(
@@ -41,14 +42,19 @@ _VENDOR_ACTIONS = re.compile(
             r"/post\.php\?(?:.*&)?action=edit(?:&|$)",  # so does WordPress
             r"/wp-admin/(?:post-new|customize|site-editor|upgrade)\.php",  # these save a draft or migrate
             r"[?&](?:add[-_]to[-_](?:cart|wishlist)|remove_item)=",  # WooCommerce
-            r"\.php\?(?:.*&)?(?:mark|mark_notification|watch|bookmark)=.*hash=",  # phpBB
-            r"\.php\?(?:.*&)?hash=.*&(?:mark|mark_notification|watch|bookmark)=",
+            r"\.php(?:/[^?]*)?\?(?:.*&)?hash=(?:[0-9a-f]{8}|hidden)(?:&|$)|[?&]mark_time=",  # phpBB
+            r"/form_key/",  # Magento
             r"[?&]_method=(?i:post|put|patch|delete)(?:&|$)",  # Rails, Laravel and Symfony
             r"/(?:mark[-_]?(?:all[-_]?)?(?:as[-_]?)?(?:un)?read|add[-_]to[-_]cart|cart/add)/?(?:\?|$)",
         ]
     )
 )
-_SIGN_OUT = re.compile(r"(?:(?<![a-z])|user|do)(?:log|sign)[-_]?(?:out|off)(?![a-z])", re.IGNORECASE)
+_SIGN_OUT = re.compile(
+    r"(?:(?<![a-z])|user|do)"
+    r"(?:(?:log|sign)[-_]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
 _SCRIPT = re.compile(r"\.(?:php|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
 _ID = re.compile(r"(?!(?:19|20)[0-9]{2}$)[0-9]+|[0-9a-f]{24,}|[0-9a-f]{8}-[0-9a-f-]{27}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -19,7 +19,7 @@ ACTIONS = f"""
 /posts/delete/7 /posts/7/archive /posts/7/toggle_star /posts/delete_all /posts/7?_method=DELETE
 /posts/7/%64elete /posts/7/delete;v=1 /delete_user.php?id=1 /list?delete=7 /index.php?r=post/delete&id=1
 /notifications/mark-all-read /newsletter/unsubscribe /logout /users/sign_out /Account/LogOff
-/j_spring_security_logout /?do=sign-out /?logout /auth/logout/all
+/artikel/7/l%C3%B6schen /abmelden /j_spring_security_logout /?do=sign-out /?logout /auth/logout/all
 """
 PAGES = f"""
 / /docs/delete-a-project /docs/how-to-sign-out /docs/tokens?page=2 /search?q=delete /search?q=logout
