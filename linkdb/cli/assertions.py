@@ -10,7 +10,7 @@ import typer
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, keys_of, open_crawl, with_options
-from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
 from linkdb.errors import LinkdbError
 from linkdb.report import assertions
 from linkdb.report.assertions import Result
@@ -34,7 +34,7 @@ def command(
     true: Annotated[bool, typer.Option("--true", help="List only the rows where it exists.")] = False,
     false: Annotated[bool, typer.Option("--false", help="List only the rows where it does not.")] = False,
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> int:
     """Check every page against CSS selectors, and meta tags against fixtures. Exit 1 if a check fails.
 
@@ -46,7 +46,7 @@ def command(
       linkdb assert --absent 'img:not([alt])' --true
       linkdb assert --fixtures 'seo/*.toml'
     """
-    format = choose_format(format, output)
+    outputs = choose_outputs(format, output)
     exists, absent = options.get("exists", ()), options.get("absent", ())
     fixtures = load_fixtures(options.get("fixtures", ()))
     crawl = crawl_to_ask(options, crawl_profiles=True)
@@ -67,7 +67,7 @@ def command(
         # Only a fixture has more to say than true or false.
         columns = _COLUMNS if checked else _COLUMNS[:3]
         rows = _rows(results, passed, hidden, len(columns))
-        print_table(Table(columns, rows), format, output)
+        print_tables(Table(columns, rows), outputs, crawl.facts)
         deque(rows, maxlen=0)  # The exit code holds even if the reader of a pipe has left.
     finally:
         crawl.close()

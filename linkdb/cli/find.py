@@ -7,7 +7,7 @@ import typer
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
-from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
 from linkdb.report.links import find
 from linkdb.settings import rules, values
 from linkdb.settings.options import OPTIONS
@@ -29,7 +29,7 @@ def command(
         typer.Option(metavar="none|url|page", help="One row for each of these.", show_default=False),
     ] = "none",
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> None:
     """List the links whose URL matches a pattern, checked or not. With a profile, crawl first.
 
@@ -39,7 +39,7 @@ def command(
       linkdb find '/blog/*' 're:[?&]utm_' -o links.csv
     """
     checked = _PATTERNS.check(patterns, "pattern")
-    format = choose_format(format, output)
+    outputs = choose_outputs(format, output)
     with crawl_to_ask(options, crawl_profiles=True) as crawl:
         table = find(crawl.db, checked, keep_contacts=crawl.settings.keep_contacts, group_by=group_by)
-        print_table(table, format, output)
+        print_tables(table, outputs, crawl.facts)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TextIO
 
 import typer
 
@@ -17,6 +17,9 @@ from linkdb.report import formats
 from linkdb.report.formats import FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from linkdb.report.table import Table
 from linkdb.store.schema import first_page
+
+if TYPE_CHECKING:
+    from linkdb.store.reader import Facts
 
 _PANEL = "Output"
 
@@ -38,6 +41,38 @@ OutputOption = Annotated[
     Path | None,
     typer.Option("-o", "--output", metavar="FILE", help="Write to this file.", rich_help_panel=_PANEL),
 ]
+OutputsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Write to this file, or with - to standard output. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+class Output(NamedTuple):
+    format: str
+    file: Path | None
+    """None for standard output."""
+
+
+def choose_outputs(
+    format: str | None, files: Sequence[str | Path] | None, choices: Sequence[str] = TABLE_FORMATS
+) -> list[Output]:
+    """What -f and -o ask for. It refuses what cannot be written, so call it before long work.
+
+    With one file, -f overrules its extension. With several, -f is for those whose extension names no format.
+    """
+    paths = list(dict.fromkeys(_file(Path(file)) for file in files or ["-"]))
+    takes_format = [path for path in paths if len(paths) == 1 or not _format_of(path)]
+    if format and not takes_format:
+        raise LinkdbError(f"-f {format} has nowhere to go, as each -o names its own format: add -o -")
+    return [
+        Output(choose_format(format if path in takes_format else None, path, choices), path) for path in paths
+    ]
 
 
 def choose_format(format: str | None, output: Path | None, choices: Sequence[str] = TABLE_FORMATS) -> str:
@@ -45,9 +80,11 @@ def choose_format(format: str | None, output: Path | None, choices: Sequence[str
     output = _file(output)
     check_destination(output)
     if format is None and output is not None and output.suffix:
-        format = next((name for name in FORMATS if output.suffix.lower() in FORMATS[name].extensions), None)
+        format = _format_of(output)
         if format is None:
             raise LinkdbError(f"{output.suffix} names no format: add -f with one of {', '.join(choices)}")
+    if format and format in choices and format not in FORMATS:
+        return format  # a reporter of the user's own
     name = formats.check("text" if format is None else format, choices)
     if FORMATS[name].binary and output is None:
         raise LinkdbError(f"{name} needs a file: add -o FILE{FORMATS[name].extensions[0]}")
@@ -76,6 +113,13 @@ def print_table(table: Table, format: str | None, output: Path | None) -> None:
         formats.write_table(table, name, out)
 
 
+def print_tables(table: Table, outputs: Sequence[Output], facts: "Facts | None" = None) -> None:
+    """Writes the table to each output. With a crawl's `facts`, its made-up URLs are shown as paths."""
+    for (format, file), copy in zip(outputs, table.copies(len(outputs)), strict=True):
+        with destination(format, file) as out:
+            formats.write_table(copy, format, out, facts)
+
+
 @contextmanager
 def destination(format: str, output: Path | None) -> Iterator[TextIO]:
     """A stream to the file or to standard output. If the reader of a pipe leaves, the block ends quietly."""
@@ -93,6 +137,11 @@ def destination(format: str, output: Path | None) -> Iterator[TextIO]:
 
 def _file(output: Path | None) -> Path | None:
     return None if output is None or str(output) in ("-", "/dev/stdout") else Path(output)
+
+
+def _format_of(path: Path | None) -> str | None:
+    extension = path.suffix.lower() if path else ""
+    return next((name for name, format in FORMATS.items() if extension in format.extensions), None)
 
 
 def _is_database(path: Path) -> bool:

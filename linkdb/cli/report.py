@@ -1,15 +1,14 @@
 """The command `report`, and the printing of a report, which `crawl` shares."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from linkdb.cli.options import Options, open_crawl, with_options
-from linkdb.cli.output import OutputOption, ReportFormatOption, check_destination, choose_format, destination
+from linkdb.cli.output import Output, OutputsOption, ReportFormatOption, choose_outputs, destination
 from linkdb.errors import LinkdbError
-from linkdb.report.formats import REPORT_FORMATS
+from linkdb.report.formats import BY_PAGE_FORMATS, REPORT_FORMATS
 
 if TYPE_CHECKING:
     from linkdb.report.results import Crawl
@@ -29,44 +28,41 @@ def command(
         typer.Option(metavar="PATTERN", help="Every place on the pages that match. Repeatable."),
     ] = None,
     format: ReportFormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> int:
     """Print the report of a stored crawl again, under any judging options, with no network.
 
     Examples:
       linkdb report --accept 403 --fail-on broken,internal:permanent
       linkdb report --show redirect
-      linkdb report -o report.html
+      linkdb report -o report.html -o junit.xml
       linkdb report --page '/docs/*' -o docs.xlsx
     """
     if page and group_by == "url":
         raise LinkdbError("--page lists places page by page, so it cannot go with --group-by url")
-    check_report_output(format, output)
+    by_page = bool(page) or group_by == "page"
+    outputs = choose_report_outputs(format, output, BY_PAGE_FORMATS if by_page else REPORT_FORMATS)
     with open_crawl(options) as crawl:
-        return print_report(crawl, format, output, by_page=group_by == "page", pages=page or ())
+        return print_report(crawl, outputs, by_page=by_page, pages=page or ())
 
 
-def check_report_output(format: str | None, output: Path | None) -> str:
-    """The format that -f and -o ask for. A crawl calls it first, so that a typo does not wait for its end."""
-    if format is None or ":" not in format:
-        return choose_format(format, output, REPORT_FORMATS)
-    from linkdb.report.results import load_reporter
+def choose_report_outputs(
+    format: str | None, files: Sequence[str] | None, choices: Sequence[str] = REPORT_FORMATS
+) -> list[Output]:
+    """What -f and -o ask for. A crawl calls it first, so that a typo does not wait for its end."""
+    if format and ":" in format:
+        from linkdb.report.results import load_reporter
 
-    check_destination(output)
-    load_reporter(format)
-    return format
+        load_reporter(format)
+        choices = [*choices, format]
+    return choose_outputs(format, files, choices)
 
 
 def print_report(
-    crawl: "Crawl",
-    format: str | None,
-    output: Path | None,
-    *,
-    by_page: bool = False,
-    pages: Sequence[str] = (),
+    crawl: "Crawl", outputs: Sequence[Output], *, by_page: bool = False, pages: Sequence[str] = ()
 ) -> int:
-    """Prints it, and returns the exit code."""
-    name = check_report_output(format, output)
-    with destination(name, output) as out:
-        crawl.write_report(out, name, by_page=by_page, pages=pages)
+    """Writes the report to each output, and returns the exit code."""
+    for format, file in outputs:
+        with destination(format, file) as out:
+            crawl.write_report(out, format, by_page=by_page, pages=pages)
     return crawl.exit_code

@@ -6,7 +6,7 @@ import typer
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
-from linkdb.cli.output import FormatOption, OutputOption, choose_format, print_table
+from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
 from linkdb.report.links import status, status_filters
 
 
@@ -36,7 +36,7 @@ def command(
         bool, typer.Option("--first", help="Use the first status of a redirect chain, not the last.")
     ] = False,
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> None:
     """List each link with its status. With a profile, crawl first.
 
@@ -46,7 +46,7 @@ def command(
       linkdb status -i 301 --first --group-by url
     """
     wanted, unwanted = status_filters(include or (), "--include"), status_filters(exclude or (), "--exclude")
-    format = choose_format(format, output)
+    outputs = choose_outputs(format, output)
     with crawl_to_ask(options, crawl_profiles=True) as crawl:
         table = status(crawl.db, include=wanted, exclude=unwanted, group_by=group_by, first=first)
-        print_table(table, format, output)
+        print_tables(table, outputs, crawl.facts)

@@ -10,21 +10,15 @@ import typer
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
-from linkdb.cli.output import FormatOption, OutputOption, choose_format, destination, print_table
+from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, destination
 from linkdb.report import escape
+from linkdb.report.display import Display
+from linkdb.report.formats import write_table
 from linkdb.report.lookup import look_up
 from linkdb.report.table import Table
 from linkdb.report.terminal import Terminal, width
-from linkdb.report.why import Line, story
+from linkdb.report.why import HEADINGS, Line, story
 
-_HEADINGS = {
-    "near": "Did you mean",
-    "hop": "Redirects",
-    "fragment": "Links to these fragments have a problem",
-    "path": "Click path",
-    "link": "Linked from",
-}
-_SENTENCES = {"verdict": "", "read": "", "robots": "robots.txt: "}
 _COLOURS = {"ok": "green", "broken": "red", "unverified": "yellow", "redirect": "cyan"}
 _SHOWN = {"link": 20, "fragment": 20}
 
@@ -37,7 +31,7 @@ def command(
         typer.Argument(metavar="URL", help="A whole URL, a path under the target, or a file of the folder."),
     ],
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> None:
     """Tell one URL's story: its verdict, redirects and robots decision, the way to it, and who links to it.
 
@@ -46,23 +40,26 @@ def command(
       linkdb why '/docs/install#linux'
       linkdb why dist/about.html -f csv
     """
-    format = choose_format(format, output)
+    outputs = choose_outputs(format, output)
     with crawl_to_ask(options) as crawl:
-        lines = story(crawl.db, crawl.facts, look_up(crawl.db, crawl.facts, url))
-        if format == "text":
-            with destination(format, output) as out:
-                _write(lines, out)
-        else:
-            print_table(Table(Line._fields, lines), format, output)
+        meant = look_up(crawl.db, crawl.facts, url)
+        for name, file in outputs:
+            lines = story(crawl.db, crawl.facts, meant)
+            with destination(name, file) as out:
+                if name == "text":
+                    _write(lines, crawl.display, out)
+                else:
+                    write_table(Table(Line._fields, lines), name, out, crawl.facts)
 
 
-def _write(lines: Iterable[Line], out: TextIO) -> None:
+def _write(lines: Iterable[Line], display: Display, out: TextIO) -> None:
     terminal = Terminal(out)
-    for topic, group in groupby(lines, attrgetter("topic")):
-        if topic in _SENTENCES:
+    shown = (line._replace(url=display.url(line.url), detail=display.text(line.detail)) for line in lines)
+    for topic, group in groupby(shown, attrgetter("topic")):
+        if topic not in HEADINGS:
             _write_sentence(next(group), terminal, out)
             continue
-        out.write(f"\n{terminal.paint(_HEADINGS[topic], 'bold')}\n")
+        out.write(f"\n{terminal.paint(HEADINGS[topic], 'bold')}\n")
         for line in islice(group, _SHOWN.get(topic)):
             out.write(f"  {_entry(line, terminal)}\n")
         if more := sum(1 for _ in group):
@@ -70,18 +67,17 @@ def _write(lines: Iterable[Line], out: TextIO) -> None:
 
 
 def _write_sentence(line: Line, terminal: Terminal, out: TextIO) -> None:
-    colour = []
+    colour = [_COLOURS[line.verdict]] if line.verdict in _COLOURS else []
     if line.topic == "verdict":
         out.write(terminal.paint(escape.line(line.url), "bold") + "\n")
-        colour = [_COLOURS[word] for word in _COLOURS if line.detail.startswith(word)]
-    text = _SENTENCES[line.topic] + escape.line(line.detail)
+    text = ("robots.txt: " if line.topic == "robots" else "") + escape.line(line.detail)
     room = max(20, (terminal.columns or len(text) + 2) - 2)
     for piece in textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False):
         out.write(f"  {terminal.paint(escape.line(piece), *colour)}\n")
 
 
 def _entry(line: Line, terminal: Terminal) -> str:
-    place = escape.line(f"{line.url}:{line.line}" if line.line else line.url)
+    place = escape.line((line.file or line.url) + (f":{line.line}" if line.line else ""))
     detail = escape.line(line.detail)
     if line.topic == "hop":
         return f"{detail}  {place}"

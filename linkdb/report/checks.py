@@ -41,4 +41,6 @@ def failed_checks(db: sqlite3.Connection, settings: Settings) -> Iterator[Findin
 
 def _failure(url: str, file: str | None, reason: str, detail: str) -> Finding:
     place = Place(url, None, None, None, file)
-    return Finding(url, None, FAILED, reason, None, None, 1, 1, url, True, detail, True, False, (), (place,))
+    return Finding(
+        url, None, FAILED, reason, None, None, 1, 1, url, True, detail, True, False, found_on=(place,)
+    )

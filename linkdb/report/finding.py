@@ -1,16 +1,12 @@
-"""One entry of the report, and the words for it that every format shares."""
+"""One entry of the report: a problem, and the places that have it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from linkdb.reasons import REASONS
-from linkdb.report.table import Table
 
 FAILED = "failed"
 """The verdict of an entry that is a failed assertion or fixture, and not a link."""
-
-UNLINKED = "linked from no page: a target, sitemap, baseline or redirect led to it"
 
 
 class Hop(NamedTuple):
@@ -26,11 +22,22 @@ class Place(NamedTuple):
     text: str | None
     file: str | None
     """The page's file, in a crawl of a folder."""
+    source_file: str | None = None
+    """The file that the page was built from, if --source found the link there."""
+    source_line: int | None = None
+
+    @property
+    def file_to_edit(self) -> str | None:
+        return self.source_file or self.file
+
+    @property
+    def line_to_edit(self) -> int | None:
+        return self.source_line if self.source_file else self.line
 
     @property
     def where(self) -> str:
-        """`page:line`, or `dist/a.html:3` in a folder."""
-        return (self.file or self.page) + (f":{self.line}" if self.line else "")
+        """`docs/a.md:3` if the source is known, else `dist/a.html:30` in a folder, else `page:line`."""
+        return (self.file_to_edit or self.page) + (f":{self.line_to_edit}" if self.line_to_edit else "")
 
     def __str__(self) -> str:
         return f'{self.where} "{self.text}"' if self.text else self.where
@@ -56,9 +63,17 @@ class Finding:
     """Whether it makes the exit code 1."""
     known: bool
     """Whether the baseline had it already."""
+    failing_since: str | None = None
+    failed_crawls: int | None = None
+    """How many crawls in a row it has failed in, this one included."""
+    suggestion: str | None = None
+    """The URL that was probably meant."""
+    suggestion_grounds: str | None = None
+    alternatives: tuple[str, ...] = ()
+    """Other URLs that may have been meant."""
     hops: tuple[Hop, ...] = ()
     found_on: tuple[Place, ...] = ()
-    """Up to 10 of its places, those nearest to a start page first."""
+    """Up to 10 of its places: those with a known source first, then those nearest to a start page."""
 
     @property
     def address(self) -> str:
@@ -74,11 +89,6 @@ class Finding:
         """What is wrong, in plain English."""
         return explain(self.reason, self.status, self.detail)
 
-    @property
-    def more(self) -> str:
-        """The places that `found_on` leaves out, in words; empty if there are none."""
-        return more_places(self, len(self.found_on))
-
 
 def address(url: str, fragment: str | None) -> str:
     return url if fragment is None else f"{url}#{fragment}"
@@ -88,15 +98,9 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def more_places(finding: Finding, shown: int) -> str:
-    if finding.times_found <= shown:
-        return ""
-    return f"and {finding.times_found - shown:,} more, on {counted(finding.page_count, 'page')} in all"
-
-
 def explain(reason: str | None, status: int | None, detail: str | None) -> str:
     """`404 Not Found`; `the connection failed (refused)`."""
-    if reason not in REASONS:
+    if reason not in REASONS or (reason == "http-error" and status is None):
         return detail or reason or status_name(status)
     words = REASONS[reason].meaning
     if status and not 200 <= status < 300:
@@ -114,36 +118,3 @@ def status_name(status: int | None) -> str:
         return f"{status} {HTTPStatus(status or 0).phrase}"
     except ValueError:
         return str(status or "")
-
-
-def chain(finding: Finding) -> list[str]:
-    """Each redirect, as `301 -> where it led`."""
-    led_to = [hop.url for hop in finding.hops[1:]] + [None]
-    return [
-        f"{hop.status} -> {url or hop.location}"
-        for hop, url in zip(finding.hops, led_to, strict=False)
-        if url or hop.location
-    ]
-
-
-def places(finding: Finding) -> list[str]:
-    """Its places and how many more there are, one to a line."""
-    if not (finding.found_on or finding.times_found):
-        return [UNLINKED]
-    return [*map(str, finding.found_on), *filter(None, [finding.more])]
-
-
-def as_table(findings: Iterable[Finding]) -> Table:
-    own = (
-        "verdict",
-        "reason",
-        "status",
-        "problem",
-        "final_url",
-        "times_found",
-        "page_count",
-        "fails",
-        "known",
-    )
-    rows = ((one.address, *(getattr(one, name) for name in own), "\n".join(places(one))) for one in findings)
-    return Table(("url", *own, "found_on"), rows)

@@ -3,16 +3,17 @@
 They are imported on first use, so that no command pays for a format that it does not print.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from linkdb.errors import LinkdbError
+from linkdb.patterns import Pattern
 from linkdb.report.table import Table
 
 if TYPE_CHECKING:
-    from linkdb.report.occurrences import Occurrence
-    from linkdb.report.results import Crawl
+    from linkdb.report.judged import JudgedCrawl
+    from linkdb.store.reader import Facts
 
 
 class Format(NamedTuple):
@@ -23,6 +24,8 @@ class Format(NamedTuple):
     """It has its own form of the report, in place of a table of the findings."""
     by_page: bool = False
     """It has its own form of the editor's view, in place of a table of the occurrences."""
+    for_programs: bool = False
+    """It is data to be processed, so its URLs are those of the crawl file."""
     binary: bool = False
     encoding: str = "utf-8"
     """Of a file."""
@@ -30,16 +33,18 @@ class Format(NamedTuple):
 
 FORMATS = {
     "text": Format((".txt", ".log"), report=True, by_page=True),
-    "csv": Format((".csv",), encoding="utf-8-sig"),  # without a BOM, Excel reads the system's code page
-    "json": Format((".json",), report=True),
-    "jsonl": Format((".jsonl", ".ndjson"), report=True),
-    "markdown": Format((".md", ".markdown"), report=True),
-    "xlsx": Format((".xlsx",), binary=True),
+    # Without a BOM, Excel reads a file in the system's code page.
+    "csv": Format((".csv",), for_programs=True, encoding="utf-8-sig"),
+    "json": Format((".json",), report=True, for_programs=True),
+    "jsonl": Format((".jsonl", ".ndjson"), report=True, for_programs=True),
+    "markdown": Format((".md", ".markdown"), report=True, by_page=True),
+    "xlsx": Format((".xlsx",), for_programs=True, binary=True),
     "html": Format((".html", ".htm"), table=False, report=True, by_page=True),
     "junit": Format((".xml",), table=False, report=True),
     "github": Format((), table=False, report=True),
 }
 TABLE_FORMATS = tuple(name for name, format in FORMATS.items() if format.table)
+BY_PAGE_FORMATS = tuple(name for name, format in FORMATS.items() if format.table or format.by_page)
 REPORT_FORMATS = tuple(FORMATS)
 
 
@@ -50,25 +55,29 @@ def check(name: str, choices: Iterable[str]) -> str:
     return name.lower()
 
 
-def write_table(table: Table, name: str, out: TextIO) -> None:
-    """A binary format writes to `out.buffer`."""
-    import_module(f"linkdb.report.tables.{check(name, TABLE_FORMATS)}").write(table, out)
+def write_table(table: Table, name: str, out: TextIO, facts: "Facts | None" = None) -> None:
+    """With a crawl's `facts`, its made-up URLs are shown as paths. A binary format writes to `out.buffer`."""
+    name = check(name, TABLE_FORMATS)
+    if facts:
+        from linkdb.report.display import Display
+
+        table = Display(facts, for_programs=FORMATS[name].for_programs).table(table)
+    import_module(f"linkdb.report.tables.{name}").write(table, out)
 
 
-def write_report(crawl: "Crawl", name: str, out: TextIO) -> None:
+def write_report(crawl: "JudgedCrawl", name: str, out: TextIO) -> None:
     if FORMATS[name].report:
         import_module(f"linkdb.report.reports.{name}").write(crawl, out)
     else:
-        from linkdb.report.finding import as_table
+        from linkdb.report.describe import as_table
 
-        write_table(as_table(crawl.findings()), name, out)
+        write_table(as_table(crawl.findings()), name, out, crawl.facts)
 
 
-def write_by_page(crawl: "Crawl", occurrences: Iterable["Occurrence"], name: str, out: TextIO) -> None:
-    from linkdb.report.occurrences import as_table
-
-    name = check(name, [name for name, format in FORMATS.items() if format.table or format.by_page])
-    if FORMATS[name].by_page:
-        import_module(f"linkdb.report.reports.{name}").write_by_page(crawl, occurrences, out)
+def write_by_page(crawl: "JudgedCrawl", pages: Sequence[Pattern], name: str, out: TextIO) -> None:
+    if FORMATS[check(name, BY_PAGE_FORMATS)].by_page:
+        import_module(f"linkdb.report.reports.{name}").write_by_page(crawl, pages, out)
     else:
-        write_table(as_table(occurrences), name, out)
+        from linkdb.report.occurrences import as_table
+
+        write_table(as_table(crawl.occurrences(pages)), name, out, crawl.facts)

@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping
 
 from linkdb.errors import LinkdbError
 from linkdb.report.canned import Query, canned
+from linkdb.report.lookup import look_up
 from linkdb.report.running import Parameters, run, run_read_only
 from linkdb.report.table import Table
 from linkdb.settings.values import suggest
+from linkdb.store import reader
 
 
 def query(db: sqlite3.Connection, name_or_sql: str, parameters: Parameters | None = None) -> Table:
@@ -16,7 +18,7 @@ def query(db: sqlite3.Connection, name_or_sql: str, parameters: Parameters | Non
     parameters = parameters or {}
     if re.fullmatch(r"[\w./-]*", name := name_or_sql.strip()):
         known = _named(db, name)
-        return run(db, known.sql, _bound(known, parameters))
+        return run(db, known.sql, bind(db, known, parameters))
     if not isinstance(parameters, Mapping):
         return run_read_only(db, name_or_sql, parameters)
     asked = _Asked(parameters)
@@ -56,7 +58,8 @@ def _named(db: sqlite3.Connection, name: str) -> Query:
     raise LinkdbError(f"there is no canned query {name!r}{hint}")
 
 
-def _bound(known: Query, given: Parameters) -> dict[str, str]:
+def bind(db: sqlite3.Connection, known: Query, given: Parameters) -> dict[str, str]:
+    """A canned query's parameters, checked. One that is named `url` takes whatever `why` takes."""
     if not isinstance(given, Mapping):
         raise LinkdbError("a canned query takes its parameters by name")
     _refuse_unknown(given, known.parameters)
@@ -67,6 +70,8 @@ def _bound(known: Query, given: Parameters) -> dict[str, str]:
     for name, parameter in known.parameters.items():
         if (parameter.default or "").isdigit() and not re.fullmatch(r"[0-9]{0,18}", values[name]):
             raise LinkdbError(f"the parameter {name} takes a whole number, not {values[name]!r}")
+    if values.get("url"):
+        values["url"] = look_up(db, reader.facts(db), values["url"]).address
     return values
 
 

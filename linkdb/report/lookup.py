@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from linkdb import urls
 from linkdb.errors import LinkdbError
+from linkdb.report import finding
 from linkdb.report.canned import sql
 from linkdb.report.contacts import refuse_unstored
 from linkdb.report.running import select
@@ -25,6 +26,10 @@ class Meant(NamedTuple):
     fragment: str | None
     seen: bool
     """Whether the crawl came across the URL."""
+
+    @property
+    def address(self) -> str:
+        return finding.address(self.url, self.fragment)
 
 
 def look_up(db: sqlite3.Connection, facts: Facts, typed: str) -> Meant:

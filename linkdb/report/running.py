@@ -9,6 +9,7 @@ from linkdb.errors import LinkdbError
 from linkdb.report.table import Table
 
 Parameters = Mapping[str, object] | Sequence[object]
+Record = Mapping[str, Any]
 
 _BATCH = 1000
 _STEPS_BETWEEN_SIGNALS = 100_000
@@ -39,6 +40,15 @@ def run(db: sqlite3.Connection, statement: str, parameters: Parameters = ()) -> 
 def select(db: sqlite3.Connection, statement: str, parameters: Parameters = ()) -> Iterable[Sequence[Any]]:
     """As `run`, for a caller that knows the columns."""
     return run(db, statement, parameters).rows
+
+
+def records(db: sqlite3.Connection, statement: str, **parameters: object) -> Iterator[Record]:
+    """As `run`, with each row by column name."""
+    return run(db, statement, parameters).dicts()
+
+
+def first_record(db: sqlite3.Connection, statement: str, **parameters: object) -> Record | None:
+    return next(records(db, statement, **parameters), None)
 
 
 def run_read_only(db: sqlite3.Connection, statement: str, parameters: Parameters) -> Table:

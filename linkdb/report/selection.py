@@ -3,6 +3,7 @@
 Places come from one statement, since a crawl that is still running has no index to look each one up by.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,13 @@ from linkdb.reasons import REASONS, VERDICTS
 from linkdb.report.finding import Finding, Hop, Place
 
 _SIDES = {"": "1", "internal": "is_internal", "external": "not is_internal"}
+_STATUS = re.compile(r"[1-9][0-9x]{2}")
+# A redirect goes by its first status, a missing anchor by none, and nor does what is no finding.
+_CAUSING_STATUS = """coalesce(case
+    when fragment is not null or page_count is null then null
+    when verdict = 'redirect' then (select first_status from urls where urls.url = entry_url)
+    else status
+end, '')"""
 _KNOWN = """
     page_count is not null
     and exists (select 1 from known k where k.url = entry.url and k.fragment is entry.fragment)
@@ -62,8 +70,7 @@ class Selection:
             found_on = tuple(Place(*row[13:]) for row in group if row[13])
             *columns, is_internal, detail, fails, known = entry
             values: list[Any] = [*columns, bool(is_internal), detail, bool(fails), bool(known)]
-            values += [self._hops(entry[0]), found_on]
-            yield Finding(*values)
+            yield Finding(*values, hops=self._hops(entry[0]), found_on=found_on)  # type: ignore[misc]
 
     def _hops(self, url: str) -> tuple[Hop, ...]:
         rows = self.db.execute(
@@ -97,6 +104,8 @@ def _matches(outcomes: Sequence[str]) -> str:
     terms = ["0"]
     for outcome in outcomes:
         side, _, name = outcome.rpartition(":")
-        if side in _SIDES and (name in VERDICTS or name in REASONS):
+        if side in _SIDES and _STATUS.fullmatch(name):
+            terms.append(f"{_CAUSING_STATUS} glob '{name.replace('x', '?')}' and {_SIDES[side]}")
+        elif side in _SIDES and (name in VERDICTS or name in REASONS):
             terms.append(f"{'verdict' if name in VERDICTS else 'reason'} is '{name}' and {_SIDES[side]}")
     return f"({' or '.join(terms)})"

@@ -1,29 +1,40 @@
 """The sentences that open and close the report, whatever its format."""
 
 from linkdb.report.finding import counted
-from linkdb.report.results import Crawl
+from linkdb.report.judged import JudgedCrawl
 
-STRICT = "the crawl is not complete, and --strict was given"
+_STRICT = "the crawl is not complete, and --strict was given"
 
 
-def subject(crawl: Crawl) -> str:
+def subject(crawl: JudgedCrawl) -> str:
     """What was crawled. A folder comes with its base URL, since that decides which links are its own."""
     facts = crawl.facts
-    if facts.folder:
-        return f"{facts.folder} as {facts.root or facts.targets[0]}"
-    return ", ".join(facts.targets or facts.sites)
+    if not facts.folder:
+        return ", ".join(facts.targets or facts.sites)
+    base = facts.root or facts.targets[0]
+    return f"{facts.folder} as {base}" if crawl.display.can_open(base) else facts.folder
 
 
-def size(crawl: Crawl) -> str:
+def heading(crawl: JudgedCrawl) -> list[str]:
+    """What was crawled, how it was taken to be hosted, and how large it is."""
+    return [f"Crawled {subject(crawl)}", *explanation(crawl), size(crawl)]
+
+
+def explanation(crawl: JudgedCrawl) -> list[str]:
+    """Where a folder's base URL and hosting rules came from."""
+    return []
+
+
+def size(crawl: JudgedCrawl) -> str:
     totals, seconds = crawl.totals, crawl.run["seconds"]
     words = (
         f"{counted(totals.pages, 'page')}, {counted(totals.links, 'link')} to {counted(totals.urls, 'URL')}"
         f" ({totals.internal:,} internal, {totals.external:,} external)"
     )
-    return f"{words} in {_duration(seconds)}" if seconds else words
+    return f"{words} in {duration(seconds)}" if seconds else words
 
 
-def tallies(crawl: Crawl) -> dict[str, str]:
+def tallies(crawl: JudgedCrawl) -> dict[str, str]:
     """Each count in words, by verdict."""
     totals = crawl.totals
     return {
@@ -34,30 +45,32 @@ def tallies(crawl: Crawl) -> dict[str, str]:
     }
 
 
-def outcome(crawl: Crawl) -> str:
+def run_failure(crawl: JudgedCrawl) -> str | None:
+    """Why the run fails whatever its findings are, if it does."""
+    if crawl.state.is_cut_short:
+        return crawl.state.words
+    return _STRICT if crawl.fails_strict else None
+
+
+def outcome(crawl: JudgedCrawl) -> str:
     totals = crawl.totals
+    problems = counted(totals.failures, "problem")
+    if crawl.state.is_cut_short:
+        return f"Unfinished: {crawl.state.words}" + (f", with {problems} so far." if totals.failures else ".")
     if totals.failures:
-        return f"Failed: {counted(totals.failures, 'problem')}" + (
-            "." if totals.complete else ", and the crawl is not complete."
-        )
+        return f"Failed: {problems}" + ("." if totals.complete else ", and the crawl is not complete.")
     if crawl.fails_strict:
-        return f"Failed: {STRICT}."
+        return f"Failed: {_STRICT}."
     return "Passed: the crawl is complete." if totals.complete else "Passed, but the crawl is not complete."
 
 
-def plain(crawl: Crawl) -> list[str]:
+def plain(crawl: JudgedCrawl) -> list[str]:
     """The notes and the totals, as the lines of a log."""
     notes = [f"note: {note}" for note in crawl.notes]
-    return [
-        *notes,
-        f"Crawled {subject(crawl)}",
-        size(crawl),
-        ", ".join(tallies(crawl).values()),
-        outcome(crawl),
-    ]
+    return [*notes, *heading(crawl), ", ".join(tallies(crawl).values()), outcome(crawl)]
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"

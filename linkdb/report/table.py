@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+
+_BATCH_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,23 @@ class Table:
                 name = f"{column}:{number}"
             names.append(name)
         return (dict(zip(names, row, strict=True)) for row in self.rows)
+
+    def copies(self, number: int) -> Iterator["Table"]:
+        """The table several times, to be read one after the other. The rows wait in a temporary file."""
+        if number == 1:
+            yield self
+            return
+        import pickle
+        from tempfile import TemporaryFile
+
+        with TemporaryFile() as spool:
+            rows, batches = iter(self.rows), 0
+            while batch := [tuple(row) for row in islice(rows, _BATCH_ROWS)]:
+                pickle.dump(batch, spool)
+                batches += 1
+            for _ in range(number):
+                spool.seek(0)
+                yield Table(self.columns, (row for _ in range(batches) for row in pickle.load(spool)))
 
 
 def as_text(cell: object) -> str:

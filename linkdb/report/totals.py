@@ -8,6 +8,7 @@ from typing import Any
 from linkdb import urls
 from linkdb.reasons import REASONS
 from linkdb.report.finding import counted
+from linkdb.report.state import State
 
 _ABOVE_BASE = """
     select count(*), min(href) from links
@@ -58,11 +59,15 @@ def read_figures(db: sqlite3.Connection) -> dict[str, Any]:
     return figures
 
 
-def left_out(db: sqlite3.Connection, figures: Mapping[str, Any], *, rendered: bool) -> Iterator[str]:
+def left_out(
+    db: sqlite3.Connection, figures: Mapping[str, Any], state: State, *, rendered: bool
+) -> Iterator[str]:
     """One note for each kind of thing that was not checked, with its count and the option to use."""
     skipped = dict(figures["skipped"])
-    if not figures["finished"]:
-        yield _unfinished(db, skipped.pop("pending", 0))
+    if state.name != "finished":
+        pending = skipped.pop("pending", 0)
+        left = f", with {counted(pending, 'URL')} pending" if pending else ""
+        yield f"{state.words}{left}; {state.advice}"
     for reason, number in db.execute(
         "select reason, count(*) from findings where verdict = 'unverified' group by 1 order by 2 desc, 1"
     ):
@@ -91,15 +96,6 @@ def above_base(db: sqlite3.Connection, base: str) -> Iterator[str]:
             f"{counted(number, 'unchecked link')} from the host's root, such as {example}, "
             f"may lack the base path {base.removeprefix(root[:-1])}"
         )
-
-
-def _unfinished(db: sqlite3.Connection, pending: int) -> str:
-    (stop_reason,) = db.execute("select stop_reason from runs order by id desc").fetchone()
-    why = {None: "still running, or killed", "max-time": "stopped at --max-time"}.get(
-        stop_reason, stop_reason
-    )
-    left = f", with {counted(pending, 'URL')} pending" if pending else ""
-    return f"the crawl has not finished ({why}){left}; {REASONS['pending'].advice}"
 
 
 def _note(what: str, reason: str) -> str:

@@ -4,7 +4,7 @@
 -- :page (required) the URL itself
 -- :fragment (default all) only links to this fragment
 
-select url, page, line, text, tag, fragment, verdict, reason
+select *
 from links
 where url in (select value from json_each(:urls)) and (:fragment is null or fragment = :fragment)
 order by page = :page, page, line, col

@@ -27,6 +27,22 @@ def test_an_editor_gets_a_spreadsheet_for_one_section(serve, capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_each_output_is_written(serve, capsys):
+    crawl_shop(serve)
+    assert run(["report", "-f", "github", "-o", "-", "-o", "a.md", "-o", "b.json"]) == 1
+    assert capsys.readouterr().out.startswith("::error ")
+    assert Path("a.md").read_text().startswith("## Links")
+    assert len(json.loads(Path("b.json").read_text())["findings"]) == 4
+
+
+def test_a_table_is_written_whole_to_each_output(serve):
+    crawl_shop(serve)
+    assert run(["status", "-o", "a.json", "-o", "b.jsonl"]) == 0
+    rows = json.loads(Path("a.json").read_text())
+    assert len(rows) == 8
+    assert list(map(json.loads, Path("b.jsonl").read_text().splitlines())) == rows
+
+
 def test_the_format_may_be_a_function_of_ones_own(serve, capsys):
     crawl_shop(serve)
     Path("own_format.py").write_text("def count(crawl): return f'{crawl.totals.broken} to mend'")
@@ -41,6 +57,8 @@ def test_the_format_may_be_a_function_of_ones_own(serve, capsys):
         (["-f", "absent_module:f"], "cannot load"),
         (["--page", "a", "--group-by", "url"], "cannot go with"),
         (["--page", "re:("], "not a valid regular expression"),
+        (["-f", "json", "-o", "a.md", "-o", "b.csv"], "nowhere to go"),
+        (["--group-by", "page", "-o", "-", "-o", "a.xml"], "cannot print this as 'junit'"),
         (["--db", "none.db"], "no crawl file"),
     ],
 )

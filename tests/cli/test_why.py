@@ -31,7 +31,7 @@ def ask(site, capsys):
 
 
 def told(ask, url, topic):
-    return [row[1:] for row in ask.rows("why", url) if row[0] == topic]
+    return [row[1:4] for row in ask.rows("why", url) if row[0] == topic]
 
 
 def test_the_click_path_goes_through_redirects(ask):
@@ -92,7 +92,23 @@ def test_a_fragment_has_its_own_story(ask):
     assert verdicts["spare"].endswith("has that anchor")
     assert verdicts["other"].endswith("has no such anchor")
     assert told(ask, "guide#lost", "link") == [("/docs/guide", 4, '"to 3"')]
-    assert told(ask, "guide", "fragment") == [("/docs/guide#lost", None, "broken (missing-fragment)")]
+    assert told(ask, "guide", "fragment") == [
+        ("/docs/guide#lost", None, "broken (missing-fragment), in 1 link")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [
+        ("guide", "broken"),
+        ("guide#other", "broken"),
+        ("guide#spare", "ok"),
+        ("guide#top", "ok"),
+        ("a.css", "ok"),
+    ],
+)
+def test_a_page_is_not_ok_if_a_fragment_of_it_is_missing(ask, typed, verdict):
+    assert ask.rows("why", typed)[0][-1] == verdict
 
 
 @pytest.mark.parametrize("typed", ["giude", "Guide", "guide/", "https://other.test/docs/guide"])

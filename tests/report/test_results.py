@@ -9,6 +9,7 @@ import pytest
 
 import linkdb
 from linkdb.errors import LinkdbError
+from linkdb.report.finding import Place
 from linkdb.store import schema
 from tests.support.shop import crawl_folder, crawl_shop
 from tests.support.web import answer, page
@@ -48,7 +49,7 @@ def test_findings_come_worst_first_with_their_hops_and_places(serve):
         "broken /a#nowhere",
         "unverified /locked",
     ]
-    assert gone.found_on == ((site.url, 2, 1, "to 1", None), (site.url + "a", 2, 1, "to 1", None))
+    assert gone.found_on == (Place(site.url, 2, 1, "to 1", None), Place(site.url + "a", 2, 1, "to 1", None))
     assert [(hop.url, hop.status) for hop in moved.hops] == [(moved.url, 302), (site.url + "lost", 404)]
     assert [place.line for place in anchor.found_on] == [6]
     assert gone.problem == "404 Not Found"
@@ -60,7 +61,8 @@ def test_a_finding_has_ten_places_starting_with_its_first_page():
     assert [place.where for place in finding.found_on] == [
         f"dist/{n}.html:{i}" for n in "abcde" for i in (2, 3)
     ]
-    assert (finding.first_page, finding.more) == (finding.found_on[0].page, "and 4 more, on 7 pages in all")
+    assert finding.first_page == finding.found_on[0].page
+    assert "and 4 more, on 7 pages in all" in crawl.report("csv")
 
 
 def test_an_ignored_link_is_not_a_place_of_the_finding():
@@ -125,13 +127,6 @@ def test_a_crawl_that_has_not_stopped_gives_the_same_report(serve):
         schema.unseal(db)
     running = linkdb.open("crawl.db")
     assert (running.report("json"), running.report(by_page=True)) == sealed
-
-
-def test_an_unfinished_crawl_says_so(serve):
-    crawl_shop(serve)[1].close()
-    with closing(sqlite3.connect("crawl.db")) as db, db:
-        db.execute("update _crawl set finished = 0")
-    assert any("has not finished" in note for note in linkdb.open("crawl.db").notes)
 
 
 def test_notes_name_the_option_that_would_help(serve):

@@ -2,18 +2,19 @@
 
 import base64
 import hashlib
+import html
 import json
 import re
-from collections.abc import Iterable, Iterator
-from html import escape
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from linkdb.report import escape, summary
-from linkdb.report.finding import Finding, Place, chain, counted, status_name
+from linkdb.patterns import Pattern
+from linkdb.report import describe, escape, summary
+from linkdb.report.finding import Finding, Place, counted, status_name
+from linkdb.report.judged import JudgedCrawl
 from linkdb.report.occurrences import Occurrence
-from linkdb.report.results import Crawl
 from linkdb.settings.options import Settings, stored
 from linkdb.urls import WEB, site
 
@@ -26,17 +27,19 @@ _STATUSES = """
 """
 
 
-def write(crawl: Crawl, out: TextIO) -> None:
+def write(crawl: JudgedCrawl, out: TextIO) -> None:
     rows = map(_finding, crawl.findings())
     _write_page(crawl, "Findings", ("Verdict", "Link", "Found on"), rows, out)
 
 
-def write_by_page(crawl: Crawl, occurrences: Iterable[Occurrence], out: TextIO) -> None:
-    rows = map(_occurrence, occurrences)
+def write_by_page(crawl: JudgedCrawl, pages: Sequence[Pattern], out: TextIO) -> None:
+    rows = map(_occurrence, crawl.occurrences(pages))
     _write_page(crawl, "Places, page by page", ("Verdict", "Page", "Link"), rows, out)
 
 
-def _write_page(crawl: Crawl, heading: str, columns: Iterable[str], rows: Iterator[str], out: TextIO) -> None:
+def _write_page(
+    crawl: JudgedCrawl, heading: str, columns: Iterable[str], rows: Iterator[str], out: TextIO
+) -> None:
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("html.css", "html.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
@@ -90,7 +93,7 @@ def _write_rows(columns: Iterable[str], rows: Iterator[str], out: TextIO) -> Non
         )
 
 
-def _totals(crawl: Crawl) -> Iterator[str]:
+def _totals(crawl: JudgedCrawl) -> Iterator[str]:
     yield f"<li><b>{crawl.totals.pages:,}</b> {'page' if crawl.totals.pages == 1 else 'pages'}"
     for verdict, words in summary.tallies(crawl).items():
         number, _, noun = words.partition(" ")
@@ -101,7 +104,7 @@ def _note(note: str) -> str:
     return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", _text(note))
 
 
-def _chart(crawl: Crawl) -> Iterator[str]:
+def _chart(crawl: JudgedCrawl) -> Iterator[str]:
     counts = crawl.db.execute(_STATUSES).fetchall()
     most = max((number for _, number in counts), default=1)
     for status, number in counts:
@@ -111,10 +114,12 @@ def _chart(crawl: Crawl) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    redirects = "".join(f'<div class="hop">{_text(redirect)}</div>' for redirect in chain(finding))
+    redirects = "".join(
+        f'<div class="hop">{_text(redirect)}</div>' for redirect in describe.redirects(finding)
+    )
     places = [_place(place) for place in finding.found_on]
     found_on = _list(places[:3])
-    if rest := places[3:] + ([_text(finding.more)] if finding.more else []):
+    if rest := places[3:] + describe.more_places(finding, len(places)):
         found = f"{counted(finding.times_found, 'place')} on {counted(finding.page_count, 'page')}"
         found_on += f"<details><summary>{found}</summary>{_list(rest)}</details>"
     link = _link(finding.address)
@@ -142,7 +147,7 @@ def _place(place: Place) -> str:
     return f"{_link(place.page, place.where)} {_quoted(place.text)}"
 
 
-def _settings(crawl: Crawl) -> str:
+def _settings(crawl: JudgedCrawl) -> str:
     defaults = stored(Settings())
     chosen: list[str] = []
     usual: list[str] = []
@@ -172,4 +177,4 @@ def _quoted(text: str | None) -> str:
 
 
 def _text(text: str | None) -> str:
-    return escape(inert.line(text or ""))
+    return html.escape(escape.plain(text or ""))

@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
-from linkdb.report.reports.json import encode_finding
-from linkdb.report.results import Crawl
+from linkdb.report.judged import JudgedCrawl
+from linkdb.report.reports.json import encode_findings
 
 
-def write(crawl: Crawl, out: TextIO) -> None:
-    out.writelines(encode_finding(finding) + "\n" for finding in crawl.findings())
+def write(crawl: JudgedCrawl, out: TextIO) -> None:
+    out.writelines(finding + "\n" for finding in encode_findings(crawl))

@@ -1,14 +1,15 @@
 """The report for a person at a terminal. Prose is wrapped to its width; URLs never are."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, TextIO
 
-from linkdb.report import escape, summary
+from linkdb.patterns import Pattern
+from linkdb.report import describe, escape, summary
 from linkdb.report.checks import ASSERTION
-from linkdb.report.finding import FAILED, UNLINKED, Finding, Place, chain, counted, more_places
-from linkdb.report.results import Crawl
+from linkdb.report.finding import FAILED, Finding, Place, counted
+from linkdb.report.judged import JudgedCrawl
 from linkdb.report.terminal import Terminal, width
 
 if TYPE_CHECKING:
@@ -22,11 +23,10 @@ _LINK_TEXT = 60
 _INDENT = "    "
 
 
-def write(crawl: Crawl, out: TextIO) -> None:
+def write(crawl: JudgedCrawl, out: TextIO) -> None:
     terminal = Terminal(out)
-    for (known, assertion), findings in groupby(
-        crawl.findings(), key=lambda one: (one.known, _assertion(one))
-    ):
+    listed = map(crawl.display.finding, crawl.findings())
+    for (known, assertion), findings in groupby(listed, key=lambda one: (one.known, _assertion(one))):
         if known:
             _write_entry(_known(findings, terminal), out)
         elif assertion:
@@ -37,7 +37,8 @@ def write(crawl: Crawl, out: TextIO) -> None:
     out.writelines(line + "\n" for line in _ending(crawl, terminal))
 
 
-def write_by_page(crawl: Crawl, occurrences: Iterable["Occurrence"], out: TextIO) -> None:
+def write_by_page(crawl: JudgedCrawl, pages: Sequence[Pattern], out: TextIO) -> None:
+    occurrences = (one._replace(url=crawl.display.url(one.url)) for one in crawl.occurrences(pages))
     terminal = Terminal(out)
     for (page, title), group in groupby(occurrences, key=lambda one: (one.file or one.page, one.title)):
         _write_entry(_page(page, title, group, terminal), out)
@@ -69,16 +70,18 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
     yield f"{_label(finding.verdict, terminal)} {terminal.paint(escape.line(finding.address), 'bold')}"
     code = f" [{finding.reason}]" if finding.reason else ""
     yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
-    for redirect in chain(finding):
-        yield _INDENT + terminal.paint(escape.line(redirect), "cyan")
+    yield from _indented(describe.redirects(finding), "cyan", terminal)
+    yield from _indented(describe.history(finding.failing_since, finding.failed_crawls), "dim", terminal)
+    yield from _indented(describe.suggestions(finding), "green", terminal)
     if finding.is_check:
         return
-    for place in finding.found_on[:_PLACES]:
-        yield _place(place, terminal)
-    if more := more_places(finding, _PLACES):
-        yield _INDENT + terminal.paint(more, "dim")
-    elif not finding.times_found:
-        yield _INDENT + terminal.paint(UNLINKED, "dim")
+    yield from dict.fromkeys(_place(place, terminal) for place in finding.found_on[:_PLACES])
+    last = describe.more_places(finding, _PLACES) if finding.times_found else [describe.UNLINKED]
+    yield from _indented(last, "dim", terminal)
+
+
+def _indented(lines: Iterable[str], style: str, terminal: Terminal, indent: str = _INDENT) -> list[str]:
+    return [indent + terminal.paint(escape.line(line), style) for line in lines]
 
 
 def _place(place: Place, terminal: Terminal) -> str:
@@ -119,15 +122,15 @@ def _page(
         yield from _wrap(one.problem, terminal, indent, indent)
 
 
-def _ending(crawl: Crawl, terminal: Terminal) -> Iterator[str]:
+def _ending(crawl: JudgedCrawl, terminal: Terminal) -> Iterator[str]:
     for note in crawl.notes:
         first, *rest = _wrap(note, terminal, "note: ", "      ")
         yield terminal.paint("note:", "yellow") + first.removeprefix("note:")
         yield from rest
     if crawl.notes:
         yield ""
-    yield from _wrap(f"Crawled {summary.subject(crawl)}", terminal, "", "  ")
-    yield from _wrap(summary.size(crawl), terminal, "", "  ")
+    for line in summary.heading(crawl):
+        yield from _wrap(line, terminal, "", "  ")
     yield ", ".join(
         terminal.paint(words, "dim" if words.startswith("0 ") else _COLOURS.get(verdict, "blue"))
         for verdict, words in summary.tallies(crawl).items()

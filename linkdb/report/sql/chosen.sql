@@ -19,7 +19,7 @@ with entry as (
 ),
 judged as (
     select *, {fail_on} and not known as fails
-    from (select *, {known} as known from entry)
+    from (select *, url as entry_url, {known} as known from entry)
 ),
 chosen as materialized (
     select row_number() over (

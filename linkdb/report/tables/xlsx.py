@@ -1,8 +1,8 @@
 """A table as an Excel workbook, with a frozen header and filters. Text is always written as text."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
@@ -16,41 +16,54 @@ MAX_ROWS = 1_048_576
 """Of one sheet, its header included."""
 _MAX_CELL = 32_767
 """In UTF-16 code units."""
+_MAX_NAME = 31
 _MAX_EXACT = 10**15
 _SAMPLE = 200
 
 
 def write(table: Table, out: TextIO) -> None:
+    write_sheets([("Sheet1", table)], out)
+
+
+def write_sheets(tables: Iterable[tuple[str, Table]], out: TextIO) -> None:
+    """A sheet for each table, under its name. Excel takes names of up to 31 characters."""
+    with TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+        try:
+            with Workbook(out.buffer, options) as book:
+                for name, table in tables:
+                    _write_table(book, name, table)
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _write_table(book: Any, name: str, table: Table) -> None:
+    """Rows that do not fit in one sheet go on in `name 2`, and so on."""
     rows = iter(table.rows)
     sample = list(islice(rows, _SAMPLE))
     widths = [
         min(70, max(len(line) for cell in cells for line in as_text(cell).split("\n")) + 4)
         for cells in zip(table.columns, *sample, strict=True)
     ]
-    with TemporaryDirectory() as scratch:
-        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
-        try:
-            with Workbook(out.buffer, options) as book:
-                lines = book.add_format({"text_wrap": True, "valign": "top"})
-                sheet, number = _add_sheet(book, table.columns, widths), 0
-                for row in chain(sample, rows):
-                    if number == MAX_ROWS - 1:
-                        _add_filters(sheet, number, widths)
-                        sheet, number = _add_sheet(book, table.columns, widths), 0
-                    number += 1
-                    _write_row(sheet, number, row, lines)
-                _add_filters(sheet, number, widths)
-        except FileCreateError as error:
-            raise error.args[0] from None
+    lines = book.add_format({"text_wrap": True, "valign": "top"})
+    later_names = (f"{name[: _MAX_NAME - 4]} {part}" for part in count(2))
+    sheet, number = _add_sheet(book, name[:_MAX_NAME], table.columns, widths), 0
+    for row in chain(sample, rows):
+        if number == MAX_ROWS - 1:
+            _add_filters(sheet, number, widths)
+            sheet, number = _add_sheet(book, next(later_names), table.columns, widths), 0
+        number += 1
+        _write_row(sheet, number, row, lines)
+    _add_filters(sheet, number, widths)
 
 
-def _add_sheet(book: Any, columns: Sequence[str], widths: Sequence[int]) -> Any:
-    sheet = book.add_worksheet()
+def _add_sheet(book: Any, name: str, columns: Sequence[str], widths: Sequence[int]) -> Any:
+    sheet = book.add_worksheet(name)
     sheet.freeze_panes(1, 0)
     bold, top = book.add_format({"bold": True, "bottom": 1}), book.add_format({"valign": "top"})
-    for index, (name, width) in enumerate(zip(columns, widths, strict=True)):
+    for index, (column, width) in enumerate(zip(columns, widths, strict=True)):
         sheet.set_column(index, index, width, top)
-        _write_text(sheet, 0, index, name, bold)
+        _write_text(sheet, 0, index, column, bold)
     return sheet
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import linkdb
 from linkdb.errors import LinkdbError
+from linkdb.report.reports import markdown
 from tests.support.shop import crawl_folder, crawl_hostile, crawl_shop
 from tests.support.web import page
 
@@ -35,8 +36,8 @@ def test_csv_and_markdown_have_a_row_for_each_finding(serve):
     rows = list(csv.DictReader(io.StringIO(crawl.report("csv"))))
     assert [row["fails"] for row in rows] == ["true", "true", "true", "false"]
     assert rows[0]["found_on"] == f'{site.url}:2 "to 1"\n{site.url}a:2 "to 1"'
-    markdown = crawl.report("markdown")
-    assert markdown.count("\n| broken | <http") == 3 and "**Failed: 3 problems" in markdown
+    report = crawl.report("markdown")
+    assert report.count("\n| broken | <http") == 3 and "**Failed: 3 problems" in report
 
 
 def test_junit_and_github_list_what_fails_even_if_it_is_not_shown(serve):
@@ -63,6 +64,29 @@ def test_an_annotation_points_at_the_file_from_the_root_of_the_checkout(monkeypa
     (error,) = errors(crawl)
     assert error.startswith(f"::error file={Path.cwd().name}/dist/a%2Cb.html,line=2,col=1,title=")
     assert "/gone%2520%0A" in error
+
+
+def test_github_is_told_how_many_errors_it_does_not_annotate():
+    *annotations, warning = errors(crawl_folder({"index.html": page(*range(12))}))
+    assert [line.split()[0] for line in annotations] == ["::error"] * 12
+    assert warning.startswith("::warning ")
+    assert "worst 10 of 12 problems. The other 2 are left out" in warning
+
+
+def test_junit_has_the_cause_in_the_body():
+    report = crawl_folder({"index.html": page("/gone")}).report("junit")
+    assert ElementTree.fromstring(report.encode()).find(".//failure").text.startswith("404 Not Found")
+
+
+@pytest.mark.parametrize("by_page", [False, True])
+def test_markdown_keeps_under_its_limit_and_counts_what_it_leaves_out(monkeypatch, by_page):
+    monkeypatch.setattr(markdown, "MAX_BYTES", 2000)
+    report = crawl_folder({"index.html": page(*(f"é{n}" for n in range(100)))}).report(
+        "markdown", by_page=by_page
+    )
+    table, _, last_line = report.rstrip().rpartition("\n")
+    assert len(table.encode()) <= 2000
+    assert last_line.startswith(f"**{100 - table.count('| broken |')} more ")
 
 
 def test_crawled_text_stays_text():

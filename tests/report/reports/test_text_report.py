@@ -32,7 +32,17 @@ def test_each_problem_has_its_reason_chain_and_places(serve):
 def test_a_folder_shows_files_and_its_base_url():
     report = crawl_folder({"a.html": page(*["/gone"] * 8)}).report()
     assert 'on dist/a.html:2  "to 1"' in report and "and 3 more, on 1 page in all" in report
-    assert "Crawled dist as https://site.invalid/" in report
+    assert report.startswith("broken /gone\n")
+    assert "Crawled dist\n" in report
+    published = crawl_folder({}, base_url="https://acme.example/").report()
+    assert "Crawled dist as https://acme.example/" in published
+
+
+@pytest.mark.parametrize("by_page", [False, True])
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_made_up_host_is_not_shown(format, by_page):
+    crawl = crawl_folder({"index.html": page("/gone", "/#lost")}, exists="nav")
+    assert "site.invalid" not in crawl.report(format, by_page=by_page)
 
 
 def test_a_clean_crawl_is_only_its_totals():
@@ -51,7 +61,7 @@ def test_old_faults_take_a_line_each_and_only_ten_are_listed():
     new, known, *_ = (
         crawl_folder({"index.html": page(*old, "/new")}, baseline="main.db").report().split("\n\n")
     )
-    assert new.startswith("broken https://site.invalid/new\n")
+    assert new.startswith("broken /new\n")
     assert [line.split()[0] for line in known.splitlines()] == ["known"] * 10 + ["and"]
     assert "and 3 more" in known
 
@@ -82,7 +92,7 @@ def test_colour_is_for_terminals_without_no_color(serve, monkeypatch):
 @pytest.mark.parametrize("by_page", [False, True])
 def test_prose_is_wrapped_and_urls_are_not(monkeypatch, by_page):
     monkeypatch.setenv("NO_COLOR", "1")
-    url = "https://site.invalid/" + "long-name/" * 3 + "x" * 30
+    url = "/" + "long-name/" * 3 + "x" * 30
     crawl = crawl_folder({"index.html": page(url, "https://elsewhere.invalid/")})
     (long,) = [
         line for line in on_screen(crawl, monkeypatch, 50, by_page=by_page).splitlines() if len(line) > 50

@@ -1,0 +1,57 @@
+import sqlite3
+from contextlib import closing
+from xml.etree import ElementTree
+
+import pytest
+
+import linkdb
+from tests.support.shop import crawl_folder
+from tests.support.web import page
+
+
+def stopped(stop_reason):
+    """A crawl with no fault, whose last run ended in this way."""
+    crawl_folder({"index.html": page()}).close()
+    with closing(sqlite3.connect("crawl.db")) as db, db:
+        db.execute("update _crawl set finished = 0")
+        db.execute("update runs set stop_reason = ?", [stop_reason])
+    return linkdb.open("crawl.db")
+
+
+@pytest.mark.parametrize(
+    ("stop_reason", "words"),
+    [
+        (None, "killed"),
+        ("interrupted", "interrupted"),
+        ("outage", "outage"),
+        ("signed-out", "session ended"),
+        ("error", "an error"),
+    ],
+)
+def test_a_crawl_that_was_cut_short_passes_in_no_format(stop_reason, words):
+    crawl = stopped(stop_reason)
+    assert crawl.exit_code == 1
+    for format in ("text", "markdown", "html", "json", "junit", "github"):
+        assert "Passed" not in crawl.report(format)
+        assert words in crawl.report(format)
+    assert crawl.report("github").startswith("::error ")
+    assert ElementTree.fromstring(crawl.report("junit").encode()).get("failures") == "1"
+
+
+def test_a_stop_at_the_users_own_cap_keeps_its_exit_code():
+    crawl = stopped("max-time")
+    assert crawl.exit_code == 0
+    assert crawl.report().endswith("Passed, but the crawl is not complete.\n")
+    assert "--max-time" in crawl.notes[0]
+
+
+def test_a_running_crawl_is_told_from_a_killed_one(serve):
+    reports = []
+
+    def second_page(request):
+        with linkdb.open("crawl.db") as running:
+            reports.append((running.exit_code, running.report().splitlines()[-1]))
+        return page()
+
+    linkdb.crawl(serve({"/": page("/b"), "/b": second_page}).url, workers=0).close()
+    assert reports[-1] == (1, "Unfinished: the crawl is still running.")
