@@ -34,7 +34,9 @@ class Reference(NamedTuple):
     column: int
 
     def kind(self, tag: str | None) -> Kind:
-        return Kind(tag, "import", "sheet") if self.is_import else Kind(tag, "url", "resource")
+        if self.is_import:
+            return Kind(tag, "import", "sheet", needs_file=True)
+        return Kind(tag, "url", "resource", needs_file=True)
 
 
 def read_sheet(body: bytes, charset: str | None) -> Parsed:

@@ -1,86 +1,96 @@
 """Reading a page: its links, its fragment targets, and what it says about itself."""
 
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse, repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, repeat
+from types import MappingProxyType
 
-from linkdb.extract.attributes import refresh_url
-from linkdb.extract.links import REFRESH, find_links, refresh_of
-from linkdb.extract.meta import first, read_meta, read_title
-from linkdb.extract.model import Kind, Links, Parsed
-from linkdb.extract.tree import Element, Tree, build_tree, strings, with_descendants
-
-_UNSEEN = frozenset({"head", "script", "noscript", "style", "template", "svg"})
-_SHELL_TEXT = 60
-"""Characters enough for "Loading, please wait", and too few for content."""
+from linkdb import urls
+from linkdb.extract.attributes import parse_refresh
+from linkdb.extract.extracts import MAX_MATCHES, MAX_VALUE, Extract
+from linkdb.extract.facts import read_facts
+from linkdb.extract.links import find_links
+from linkdb.extract.meta import read_meta, read_title
+from linkdb.extract.model import Kind, Links, Parsed, Role
+from linkdb.extract.purpose import find_stub, forwards_fragment, is_shell, is_sign_in_page
+from linkdb.extract.roles import unusual_roles
+from linkdb.extract.text import single_spaced, text_of, visible_text
+from linkdb.extract.tree import Element, Tree, build_tree
 
 
 def read_page(
     tree: Tree,
     *,
+    url: str = "",
+    headers: Mapping[str, Sequence[str]] = MappingProxyType({}),
     ignore: Sequence[str] = (),
     selectors: Sequence[str] = (),
     refresh: str | None = None,
     keep_contacts: bool = False,
+    signed_in: bool = False,
+    extract: Sequence[Extract] = (),
+    want_text: bool = False,
 ) -> Parsed:
     """Everything that is recorded of a page. `refresh` is its Refresh header."""
-    document = tree.document
-    inert = _inert(tree)
-    ignored = with_descendants(element for selector in ignore for element in document.select(selector))
-    base, title = first(tree, "base[href]", inert), read_title(tree, inert)
+    parsed = _read_basics(tree, selectors, refresh)
+    base_element = tree.first("base[href]")
+    base = None if base_element is None else base_element.attr("href")
+    roles = unusual_roles(tree, ignore, signed_in)
     # `<use href="#icon">` means this page whatever its base, but would be resolved against that.
-    links = [*find_links(tree, ignored, own_symbols=base is None), *_in_srcdoc(tree, ignored)]
-    if sent_to := refresh and refresh_url(refresh):
-        links.append(Links(Kind(None, "refresh", "page"), [sent_to], [""], [None], [None]))
-    return Parsed(
+    links = [*find_links(tree, roles, own_symbols=base is None), *_in_srcdoc(tree, roles)]
+    if sent_to := refresh and parse_refresh(refresh):
+        links.append(Links(Kind(None, "refresh", "page"), [sent_to.href], [""], [None], [None]))
+    meta = [] if parsed.title is None else [("title", parsed.title)]
+    meta += read_meta(tree, keep_contacts)
+    extracts = list(_extracts(tree, extract))
+    text = visible_text(tree)
+    return parsed._replace(
         links=links,
-        anchors=_anchors(tree, inert),
-        base=None if base is None else base.attr("href"),
+        base=base,
+        meta=meta,
+        shell=parsed.shell and not sent_to,
+        facts=read_facts(tree, url=url, base=base, headers=headers, meta=meta, text=text),
+        text=single_spaced(text) if want_text else "",
+        extracts=extracts,
+    )
+
+
+def read_anchors(tree: Tree, selectors: Sequence[str] = (), *, want_text: bool = False) -> Parsed:
+    """All but the links, meta tags and facts, for a page whose links are not wanted."""
+    parsed = _read_basics(tree, selectors, refresh=None)
+    return parsed._replace(text=single_spaced(visible_text(tree))) if want_text else parsed
+
+
+def _read_basics(tree: Tree, selectors: Sequence[str], refresh: str | None) -> Parsed:
+    title = read_title(tree)
+    matches = [next(tree.select(selector), None) for selector in selectors]
+    return Parsed(
+        anchors=_anchors(tree),
         encoding=tree.encoding,
         title=title,
-        meta=[*([] if title is None else [("title", title)]), *read_meta(tree, inert, keep_contacts)],
-        found=_found(tree, selectors, inert),
-        shell=not sent_to and _is_shell(tree, inert),
-        forwards=any(each.kind == REFRESH for each in links) and _forwards(tree),
+        found=[match is not None for match in matches],
+        found_lines=[None if match is None else tree.positions([match])[0][0] for match in matches],
+        shell=is_shell(tree),
+        forwards=forwards_fragment(tree),
+        stub=find_stub(tree, refresh),
+        sign_in_form=is_sign_in_page(tree, title),
     )
 
 
-def read_anchors(tree: Tree, selectors: Sequence[str] = ()) -> Parsed:
-    """Only `anchors`, `found`, `shell` and `forwards`, for a page whose links are not wanted."""
-    inert = _inert(tree)
-    return Parsed(
-        anchors=_anchors(tree, inert),
-        found=_found(tree, selectors, inert),
-        shell=_is_shell(tree, inert),
-        forwards=any(map(refresh_of, tree.document.find_all("meta"))) and _forwards(tree),
-    )
-
-
-def _inert(tree: Tree) -> set[Element]:
-    """The content of templates and shadow roots, which fragments and selectors do not reach."""
-    templates = tree.document.find_all("template")
-    inert: set[Element] = set()
-    for template in templates:
-        if template not in inert:
-            inert.update(template.iter_elements())
-    return inert
-
-
-def _anchors(tree: Tree, inert: set[Element]) -> list[str]:
-    names: set[str | None] = set()
-    for selector, attribute in (("[id]", "id"), ("a[name]", "name")):
-        elements = tree.document.select(selector)
-        own = filterfalse(inert.__contains__, elements) if inert else elements
-        names.update(map(Element.attr, own, repeat(attribute)))
+def _anchors(tree: Tree) -> list[str]:
+    names = set(map(Element.attr, tree.select("[id]"), repeat("id")))
+    names.update(map(Element.attr, tree.select("a[name]"), repeat("name")))
     return sorted(filter(None, names))
 
 
-def _found(tree: Tree, selectors: Sequence[str], inert: set[Element]) -> list[bool]:
-    if inert:
-        return [not inert.issuperset(tree.document.select(selector)) for selector in selectors]
-    return [tree.document.select_one(selector) is not None for selector in selectors]
+def _extracts(tree: Tree, extract: Sequence[Extract]) -> Iterator[tuple[str, str]]:
+    for name, selector, attribute in extract:
+        elements = tree.select(selector)
+        values = (e.attr(attribute) if attribute else single_spaced(text_of(e)) for e in elements)
+        for value in islice((value for value in values if value is not None), MAX_MATCHES):
+            yield name, urls.without_passwords(value)[:MAX_VALUE]
 
 
-def _in_srcdoc(tree: Tree, ignored: set[Element]) -> Iterator[Links]:
+def _in_srcdoc(tree: Tree, roles: Mapping[Element, Role]) -> Iterator[Links]:
     """The links of inline frames, one level down, each placed at its `iframe`."""
     for frame in tree.document.select("iframe[srcdoc]"):
         inner = build_tree((frame.attr("srcdoc") or "").encode(errors="replace"), "utf-8")
@@ -88,30 +98,6 @@ def _in_srcdoc(tree: Tree, ignored: set[Element]) -> Iterator[Links]:
         if inner.document.select_one("base[href]") is not None:
             continue
         lines, columns = tree.positions([frame])
-        for kind, hrefs, texts, _, _ in find_links(inner, set(), own_symbols=False):
-            role = "excluded" if frame in ignored else kind.role
-            yield Links(kind._replace(role=role), hrefs, texts, lines * len(hrefs), columns * len(hrefs))
-
-
-def _is_shell(tree: Tree, inert: set[Element]) -> bool:
-    document = tree.document
-    if document.select_one("a[href]") is not None or any(map(refresh_of, document.find_all("meta"))):
-        return False
-    if not any(_runs(script) for script in document.find_all("script") if script not in inert):
-        return False
-    length = 0
-    for text in strings(document, _UNSEEN):
-        length += len(text.strip())
-        if length > _SHELL_TEXT:
-            return False
-    return True
-
-
-def _forwards(tree: Tree) -> bool:
-    return any(".hash" in script.text for script in tree.document.find_all("script"))
-
-
-def _runs(script: Element) -> bool:
-    """False for a data block, such as JSON-LD."""
-    kind = (script.attr("type") or "").strip().lower()
-    return kind in ("", "module") or kind.endswith(("javascript", "ecmascript"))
+        for kind, hrefs, texts, _, _ in find_links(inner, {}, own_symbols=False):
+            kind = kind._replace(role=roles.get(frame, kind.role))
+            yield Links(kind, hrefs, texts, lines * len(hrefs), columns * len(hrefs))

@@ -1,36 +1,46 @@
 """Every URL in a document that a browser would load or go to."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress, count, repeat
-from operator import not_
-from typing import cast, get_args
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 
 from linkdb.extract import css
-from linkdb.extract.attributes import SPACE, link_role, refresh_url, srcset
-from linkdb.extract.model import MAX_LINKS, Kind, Links, Role, check_link_count
-from linkdb.extract.tree import Element, Tree, strings
+from linkdb.extract.attributes import SPACE, is_lazy_address, link_kind, parse_refresh, srcset, with_relation
+from linkdb.extract.hyperlinks import HYPERLINK, find_hyperlinks, link_text
+from linkdb.extract.model import Kind, Links, Role, check_link_count
+from linkdb.extract.tree import Element, Tree
 
-HYPERLINK = Kind("a", "href", "page")
 REFRESH = Kind("meta", "content", "page")
 
-# One URL each, and an empty one loads nothing.
-_PLAIN = (
-    *(
-        Kind(tag, "src", "resource")
-        for tag in ("img", "script", "source", "video", "audio", "track", "embed")
-    ),
-    Kind("video", "poster", "resource"),
-    Kind("object", "data", "resource"),
-    Kind("iframe", "src", "page"),
-    Kind("frame", "src", "page"),
-    Kind("form", "action", "not-a-resource"),
-    Kind("button", "formaction", "not-a-resource"),
-    Kind("input", "formaction", "not-a-resource"),
+_SOURCES = ("src", "data-src")
+_IMAGE_SOURCES = (*_SOURCES, "srcset", "data-srcset")
+# Each row is a selector, the attributes that hold URLs, their role, and whether they need a file.
+_ATTRIBUTES: tuple[tuple[str, tuple[str, ...], Role, bool], ...] = (
+    ("img", _IMAGE_SOURCES, "resource", True),
+    ("script", _SOURCES, "resource", True),
+    ("source", _SOURCES, "resource", False),
+    ("source", ("srcset", "data-srcset"), "resource", True),
+    ("video", _SOURCES, "resource", False),
+    ("video", ("poster",), "resource", True),
+    ("audio", _SOURCES, "resource", False),
+    ("track", ("src",), "resource", False),
+    ("embed", ("src",), "resource", False),
+    ("object", ("data",), "resource", False),
+    ("input[type=image i]", ("src",), "resource", True),
+    ("link[imagesrcset]", ("imagesrcset",), "resource", True),
+    ("iframe", _SOURCES, "page", False),
+    ("frame", ("src",), "page", False),
+    ("form", ("action",), "not-a-resource", False),
+    ("button[formaction]", ("formaction",), "not-a-resource", False),
+    ("input[formaction]", ("formaction",), "not-a-resource", False),
+    ("a[ping]", ("ping",), "not-a-resource", False),
+    ("area[ping]", ("ping",), "not-a-resource", False),
 )
-_SRCSETS = (Kind("img", "srcset", "resource"), Kind("source", "srcset", "resource"))
-_LINK = {role: Kind("link", "href", role) for role in get_args(Role)}
-_IMAGESRCSET = Kind("link", "imagesrcset", "resource")
-_SVG: dict[str, Role] = {
+_KINDS = [
+    (selector, [Kind(selector.partition("[")[0], name, role, needs_file=needs_file) for name in names])
+    for selector, names, role, needs_file in _ATTRIBUTES
+]
+_SVG_TAGS: dict[str, Role] = {
     "a": "page",
     "use": "resource",
     "image": "resource",
@@ -38,155 +48,99 @@ _SVG: dict[str, Role] = {
     "feimage": "resource",
 }
 _WITH_BACKGROUND = {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"}
-_SOCIAL_IMAGES = {
-    f"{site}:image{form}" for site in ("og", "twitter") for form in ("", ":url", ":secure_url", ":src")
-}
+_META_KINDS = {
+    name + suffix: Kind("meta", "content", "resource", needs_file=name.endswith("image"))
+    for name in ("og:image", "twitter:image", "og:video", "og:audio")
+    for suffix in ("", ":url", ":secure_url", ":src")
+} | {"og:url": Kind("meta", "content", "resource")}
 _WITH_TEXT = ("a", "img", "area", "input", "iframe")
-_NOT_LINK_TEXT = frozenset({"a", "script", "style", "template"})
+# Such as `srcset`, `data-lazy-src`, `data-original`, Vue's `:src` and Angular's `[src]`.
+_SUPPLIES_SOURCE = re.compile(r".src|src.|^data-(?:original|lazy|echo|url)")
 
 Found = tuple[Element, Kind, str]
 
 
-def find_links(tree: Tree, ignored: set[Element], *, own_symbols: bool) -> list[Links]:
-    """`own_symbols` says whether `<use href="#icon">` can be checked as a link to this document."""
-    links = _hyperlinks(tree, ignored)
-    rows: dict[Kind, list[tuple[Element, str, int, int | None]]] = {}
-    added = count(1)
+def find_links(tree: Tree, roles: Mapping[Element, Role], *, own_symbols: bool) -> list[Links]:
+    """`roles` has the elements whose links have another role than usual.
 
-    def add(element: Element, kind: Kind, href: str, down: int = 0, column: int | None = None) -> None:
-        check_link_count(next(added))
-        if ignored and element in ignored:
-            kind = kind._replace(role="excluded")
-        rows.setdefault(kind, []).append((element, href, down, column))
-
-    for source in (
+    `own_symbols` says whether `<use href="#icon">` can be checked as a link to this document.
+    """
+    groups: dict[Kind, list[tuple[Element, str]]] = {}
+    found = chain(
         _in_attributes(tree),
-        _in_head(tree),
+        _with_relations(tree),
+        _in_meta_tags(tree),
         _in_svg(tree, own_symbols),
         _in_presentation(tree),
-    ):
-        for found in source:
-            add(*found)
-    for style in tree.document.find_all("style"):
-        for reference in css.references("".join(strings(style, frozenset({"style"})))):
-            down = reference.line - 1
-            add(style, reference.kind("style"), reference.href, down, reference.column if down else None)
-
-    for kind, some in rows.items():
-        elements, hrefs, downs, own_columns = zip(*some, strict=True)
-        lines, columns = tree.positions(elements)
-        if kind.tag == "style":
-            lines = [line and line + down for line, down in zip(lines, downs, strict=True)]
-            columns = [
-                c if c is None or own is None else own for c, own in zip(columns, own_columns, strict=True)
-            ]
+    )
+    for number, (element, kind, href) in enumerate(found, 1):
+        check_link_count(number)
+        if roles and element in roles:
+            kind = kind._replace(role=roles[element])
+        groups.setdefault(kind, []).append((element, href))
+    links = find_hyperlinks(tree, roles)
+    for kind, group in groups.items():
+        elements, hrefs = zip(*group, strict=True)
         # One element may have very many URLs, and its text is worked out once.
-        text_of = {e: _text(e) for e in set(elements)} if kind.tag in _WITH_TEXT else {}
-        links.append(Links(kind, hrefs, list(map(text_of.get, elements, repeat(""))), lines, columns))
-    return links
-
-
-def meta_names(element: Element) -> list[str]:
-    """A meta tag's name and its properties, in lower case."""
-    name = (element.attr("name") or "").strip().lower()
-    names = [name] if name else []
-    properties = element.attr("property")
-    return list(dict.fromkeys(names + properties.lower().split())) if properties else names
-
-
-def refresh_of(element: Element) -> str | None:
-    """Where a meta tag sends the browser."""
-    if (element.attr("http-equiv") or "").strip(SPACE).lower() == "refresh":
-        return refresh_url(element.attr("content") or "")
-    return None
-
-
-def _hyperlinks(tree: Tree, ignored: set[Element]) -> list[Links]:
-    """`a[href]`: nearly all links, so nothing here calls a Python function for each."""
-    document = tree.document
-    elements = document.select("a[href]")
-    if not elements:
-        return []
-    # `.text` would take in scripts and styles, and is quadratic where links nest.
-    mixed = {
-        inner.parent.closest("a")
-        for tag in _NOT_LINK_TEXT
-        for inner in document.select(f"a {tag}")
-        if inner.parent
-    }
-    texts = [_text(e) if e in mixed else e.text for e in elements] if mixed else [e.text for e in elements]
-    for at in compress(count(), map(not_, map(str.strip, texts))):
-        texts[at] = _label(elements[at], elements[at] not in mixed)
-    if len(elements) > MAX_LINKS:
-        hrefs = _share_repeats(elements, texts)
-    else:
-        hrefs = cast(list[str], list(map(Element.attr, elements, repeat("href"))))
-    links = Links(HYPERLINK, hrefs, texts, *tree.positions(elements))
-    if not ignored:
-        return [links]
-    outside = [e not in ignored for e in elements]
-    return [
-        Links(HYPERLINK._replace(role=role), *(list(compress(column, mask)) for column in links[1:]))  # type: ignore[arg-type]
-        for role, mask in ((HYPERLINK.role, outside), ("excluded", [not kept for kept in outside]))
-        if any(mask)
-    ]
-
-
-def _share_repeats(elements: Sequence[Element], texts: list[str]) -> list[str]:
-    """The hrefs of a huge page, held to the limit. Repeats, in `texts` too, come to share one string."""
-    known: dict[tuple[str, str], tuple[str, str]] = {}
-    hrefs = [""] * len(elements)
-    for at, element in enumerate(elements):
-        link = (element.attr("href") or "", texts[at])
-        hrefs[at], texts[at] = known.setdefault(link, link)
-        check_link_count(len(known))
-    return hrefs
+        texts = {e: _text(e) for e in set(elements)} if kind.tag in _WITH_TEXT else {}
+        links.append(
+            Links(kind, hrefs, list(map(texts.get, elements, repeat(""))), *tree.positions(elements))
+        )
+    return [*links, *_in_style_elements(tree, roles)]
 
 
 def _text(element: Element) -> str:
     if element.tag == "a":
-        text = "".join(strings(element, _NOT_LINK_TEXT))
-        return text if text.strip() else _label(element, look_inside=False)
+        return link_text(element)
     return element.attr("title" if element.tag == "iframe" else "alt") or ""
-
-
-def _label(element: Element, look_inside: bool) -> str:
-    """What stands for the text of a link that has none."""
-    image = element.find("img", alt=True) if look_inside and len(element) else None
-    return (image and image.attr("alt")) or element.attr("aria-label") or element.attr("title") or ""
 
 
 def _in_attributes(tree: Tree) -> Iterator[Found]:
     # A look-up by tag name uses an index; one selector for them all would walk the whole tree.
-    document = tree.document
-    for kind in _PLAIN:
-        for element in document.find_all(kind.tag):
-            yield from _unless_empty(element, kind)
-    for kind in (*_SRCSETS, _IMAGESRCSET):
-        for element in document.find_all(kind.tag):
-            if value := element.attr(kind.attribute or ""):
-                yield from ((element, kind, url) for url in srcset(value))
-    for element in document.select("input[src]"):
-        if (element.attr("type") or "").lower() == "image":
-            yield from _unless_empty(element, Kind("input", "src", "resource"))
-    for element in document.select("area[href]"):
-        yield element, Kind("area", "href", "page"), element.attr("href") or ""
-    for tag in ("a", "area"):
-        for element in document.select(f"{tag}[ping]"):
-            for url in (element.attr("ping") or "").split():
-                yield element, Kind(tag, "ping", "not-a-resource"), url
+    select = tree.document.select
+    for selector, kinds in _KINDS:
+        for element in select(selector):
+            for kind in kinds:
+                value = element.attr(kind.attribute or "")
+                if value is not None:
+                    for url in _urls(element, kind, value):
+                        yield element, kind, url
 
 
-def _in_head(tree: Tree) -> Iterator[Found]:
-    for element in tree.document.find_all("link"):
-        yield from _unless_empty(
-            element, _LINK[link_role(element.attr("rel") or "", element.attr("as") or "")]
-        )
-    for element in tree.document.find_all("meta"):
-        if url := refresh_of(element):
-            yield element, REFRESH, url
-        elif not _SOCIAL_IMAGES.isdisjoint(meta_names(element)):
-            yield from _unless_empty(element, Kind("meta", "content", "resource"))
+def _urls(element: Element, kind: Kind, value: str) -> list[str]:
+    """The URLs in an attribute's value."""
+    if kind.attribute == "data-src":
+        return [value] if is_lazy_address(value) else []
+    if kind.attribute == "data-srcset":
+        return list(filter(is_lazy_address, srcset(value))) if "{" not in value else []
+    if kind.attribute in ("srcset", "imagesrcset"):
+        return srcset(value)
+    if kind.attribute == "ping":
+        return value.split()
+    if value.strip(SPACE):
+        return [value]
+    # An empty `src` fails to load, unless a script is to fill it in. In a frame it means a blank page.
+    fails = kind.attribute == "src" and kind.role == "resource"
+    return [""] if fails and not any(map(_SUPPLIES_SOURCE.search, element.attrs)) else []
+
+
+def _with_relations(tree: Tree) -> Iterator[Found]:
+    for element in tree.document.select("link[href]"):
+        href = element.attr("href") or ""
+        if href.strip(SPACE):
+            yield element, link_kind(element.attr("rel"), element.attr("as"), element.attr("hreflang")), href
+    for element in tree.document.select("area[href]"):
+        kind = with_relation(Kind("area", "href", "page"), element.attr("rel"), element.attr("hreflang"))
+        yield element, kind, element.attr("href") or ""
+
+
+def _in_meta_tags(tree: Tree) -> Iterator[Found]:
+    for element, names, content, is_refresh in tree.meta_tags:
+        if is_refresh:
+            if refresh := parse_refresh(content):
+                yield element, REFRESH, refresh.href
+        elif not _META_KINDS.keys().isdisjoint(names) and content.strip(SPACE):
+            yield element, next(_META_KINDS[name] for name in names if name in _META_KINDS), content
 
 
 def _in_svg(tree: Tree, own_symbols: bool) -> Iterator[Found]:
@@ -198,10 +152,11 @@ def _in_svg(tree: Tree, own_symbols: bool) -> Iterator[Found]:
             tag = element.tag.lower()
             if tag == "svg":
                 seen.add(element)
-            elif tag in _SVG:
+            elif tag in _SVG_TAGS:
                 # SVG 2: `href` wins over `xlink:href`.
                 attribute = "xlink:href" if element.attr("href") is None else "href"
-                kind, href = Kind(tag, attribute, _SVG[tag]), element.attr(attribute)
+                kind = Kind(tag, attribute, _SVG_TAGS[tag], needs_file=tag in ("image", "script"))
+                href = element.attr(attribute)
                 if href is None or kind == HYPERLINK:
                     continue
                 start = href.strip(SPACE)[:1]
@@ -213,14 +168,31 @@ def _in_svg(tree: Tree, own_symbols: bool) -> Iterator[Found]:
 
 def _in_presentation(tree: Tree) -> Iterator[Found]:
     for element in tree.document.select("[style*='('],[background]"):
-        if style := element.attr("style"):
-            for reference in css.references(style):
-                if not reference.is_import:
-                    yield element, Kind(element.tag.lower(), "style", "resource"), reference.href
-        if element.attr("background") and element.tag in _WITH_BACKGROUND:
-            yield from _unless_empty(element, Kind(element.tag, "background", "resource"))
+        tag = element.tag.lower()
+        for reference in css.references(element.attr("style") or ""):
+            if not reference.is_import:
+                yield element, Kind(tag, "style", "resource", needs_file=True), reference.href
+        background = element.attr("background") or ""
+        if tag in _WITH_BACKGROUND and background.strip(SPACE):
+            yield element, Kind(tag, "background", "resource", needs_file=True), background
 
 
-def _unless_empty(element: Element, kind: Kind) -> tuple[Found, ...]:
-    href = element.attr(kind.attribute or "")
-    return ((element, kind, href),) if href and href.strip(SPACE) else ()
+def _in_style_elements(tree: Tree, roles: Mapping[Element, Role]) -> Iterator[Links]:
+    groups: dict[Kind, list[tuple[str, str, int | None, int | None]]] = {}
+    found = (
+        (style, reference)
+        for style in tree.document.find_all("style")
+        for reference in css.references(style.text if style.find("style") is None else "")
+    )
+    for number, (style, reference) in enumerate(found, 1):
+        check_link_count(number)
+        kind = reference.kind("style")
+        [line], [column] = tree.positions([style])
+        if line and reference.line > 1:
+            line, column = line + reference.line - 1, reference.column
+        groups.setdefault(kind._replace(role=roles.get(style, kind.role)), []).append(
+            (reference.href, "", line, column)
+        )
+    for kind, group in groups.items():
+        hrefs, texts, lines, columns = zip(*group, strict=True)
+        yield Links(kind, hrefs, texts, lines, columns)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from linkdb.extract.attributes import SPACE
-from linkdb.extract.links import meta_names
-from linkdb.extract.tree import Element, Tree
+from linkdb.extract.tree import Tree
 
 _SECRET = re.compile(r"csrf|xsrf|token|nonce|forgery|secret|passw|hmac|jwt|session|api[-_:.]?key")
 _CONTACT = re.compile(r"e-?mail|reply-?_?to|phone(?:[-_]?number)?$|fax(?:[-_]?number)?$")
@@ -16,29 +15,20 @@ _ONLY_ADDRESS = re.compile(r"\s*(?:(?:mailto|tel|sms):\S+|[^\s@/]+@[\w.-]+\.[a-z
 _SPACES = re.compile(f"[{SPACE}]+")
 
 
-def first(tree: Tree, selector: str, inert: set[Element]) -> Element | None:
-    """The first such HTML element of the document itself: not one in a template or an SVG image."""
-    return next((e for e in tree.document.select(selector) if e not in inert and not e.closest("svg")), None)
-
-
-def read_title(tree: Tree, inert: set[Element]) -> str | None:
-    title = first(tree, "title", inert)
+def read_title(tree: Tree) -> str | None:
+    title = tree.first("title")
     return None if title is None else _SPACES.sub(" ", title.text).strip(" ")
 
 
-def read_meta(tree: Tree, inert: set[Element], keep_contacts: bool) -> Iterator[tuple[str, str]]:
+def read_meta(tree: Tree, keep_contacts: bool) -> Iterator[tuple[str, str]]:
     """The canonical URL as written, and the meta tags."""
-    for element in tree.document.find_all("link"):
-        if "canonical" in (element.attr("rel") or "").lower().split() and element not in inert:
-            href = element.attr("href")
-            if href is not None:
-                yield "canonical", href
-    for element in tree.document.find_all("meta"):
-        value = element.attr("content")
-        if value is not None and element not in inert:
-            for name in meta_names(element):
-                if _is_stored(name, keep_contacts) and (keep_contacts or not _is_address(name, value)):
-                    yield name, value
+    for element in tree.select("link[rel~=canonical i][href]"):
+        yield "canonical", element.attr("href") or ""
+    for element, names, content, _ in tree.meta_tags:
+        if element not in tree.inert:
+            for name in names:
+                if _is_stored(name, keep_contacts) and (keep_contacts or not _is_address(name, content)):
+                    yield name, content
 
 
 @lru_cache(256)

@@ -2,14 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import filterfalse
+from typing import NamedTuple
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Comment, Document, Element, Text
 
+from linkdb.extract.attributes import SPACE
 from linkdb.extract.events import Event, Start
 from linkdb.extract.model import Unreadable
 
-__all__ = ["Element", "Tree", "build_tree", "check_selector", "strings", "with_descendants"]
+__all__ = [
+    "Comment",
+    "Element",
+    "MetaTag",
+    "Text",
+    "Tree",
+    "build_tree",
+    "check_selector",
+    "with_descendants",
+]
 
 MAX_ELEMENTS = 1_250_000
 """A tree takes some 300 bytes for each, however short its tags are."""
@@ -24,12 +37,53 @@ _VOID = {
 }
 
 
+class MetaTag(NamedTuple):
+    element: Element
+    names: tuple[str, ...]
+    """Its name and its properties, in lower case."""
+    content: str
+    is_refresh: bool
+
+
 @dataclass(frozen=True)
 class Tree:
     document: Document
     encoding: str
     places: Mapping[Element, tuple[int, int]] | None = None
     """Lines and columns of a tree that was copied, whose elements cannot hold their own."""
+
+    @cached_property
+    def inert(self) -> set[Element]:
+        """The content of templates and shadow roots, which fragments and selectors do not reach."""
+        inert: set[Element] = set()
+        for template in self.document.find_all("template"):
+            if template not in inert:
+                inert.update(template.iter_elements())
+        return inert
+
+    @cached_property
+    def meta_tags(self) -> list[MetaTag]:
+        return [
+            MetaTag(
+                element,
+                _meta_names(element.attr("name"), element.attr("property")),
+                element.attr("content") or "",
+                (element.attr("http-equiv") or "").strip(SPACE).lower() == "refresh",
+            )
+            for element in self.document.select("meta[content]")
+        ]
+
+    def select(self, selector: str) -> Iterator[Element]:
+        """The matches that a script in the page would get: none inside a template."""
+        elements = self.document.select(selector)
+        return filterfalse(self.inert.__contains__, elements) if self.inert else iter(elements)
+
+    def first(self, selector: str) -> Element | None:
+        """The first such HTML element: not one in a template or an SVG image."""
+        for element in self.select(selector):
+            if not element.closest("svg"):
+                return element
+        return None
 
     def positions(self, elements: Sequence[Element]) -> tuple[list[int | None], list[int | None]]:
         """The line and the column of each element's start tag."""
@@ -75,17 +129,10 @@ def with_descendants(elements: Iterable[Element]) -> set[Element]:
     return found
 
 
-def strings(node: Node, skip: frozenset[str]) -> Iterator[str]:
-    """The text below a node in document order, less that in elements with these tags."""
-    stack = [iter(node)]
-    while stack:
-        child = next(stack[-1], None)
-        if child is None:
-            stack.pop()
-        elif isinstance(child, Text):
-            yield child.data
-        elif isinstance(child, Element) and child.tag not in skip:
-            stack.append(iter(child))
+@lru_cache(256)
+def _meta_names(name: str | None, properties: str | None) -> tuple[str, ...]:
+    names = [(name or "").strip().lower(), *(properties or "").lower().split()]
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _check_elements(body: bytes) -> None:

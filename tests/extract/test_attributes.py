@@ -1,6 +1,6 @@
 import pytest
 
-from linkdb.extract.attributes import refresh_url, srcset
+from linkdb.extract.attributes import parse_refresh, srcset
 
 
 @pytest.mark.parametrize(
@@ -31,4 +31,5 @@ def test_srcset_splits_between_candidates_only(value, urls):
     ],
 )
 def test_a_refresh_needs_a_time_and_then_a_url(value, url):
-    assert refresh_url(value) == url
+    refresh = parse_refresh(value)
+    assert (refresh and refresh.href) == url

@@ -24,7 +24,7 @@ def test_only_what_css_loads_is_a_link(css, hrefs):
 
 def test_imports_are_sheets_and_every_link_has_its_place():
     sheet = read_sheet(b'@import "a" print;\r\n@IMPORT url(b);\np {\n  top: 0; left: url(c) }', None)
-    assert [(*links.kind, links.hrefs, links.lines, links.columns) for links in sheet.links] == [
+    assert [(*links.kind[:3], links.hrefs, links.lines, links.columns) for links in sheet.links] == [
         (None, "import", "sheet", ["a", "b"], [1, 2], [8, 8]),
         (None, "url", "resource", ["c"], [4], [16]),
     ]

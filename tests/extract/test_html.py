@@ -60,6 +60,9 @@ def places(page):
         ("<svg><script href=x />", "resource"),
         ("<meta property=og:image:secure_url content=x>", "resource"),
         ("<meta name=Twitter:Image content=x>", "resource"),
+        ("<meta property=og:url content=x>", "resource"),
+        ("<meta property=og:video:url content=x>", "resource"),
+        ("<meta property=og:audio content=x>", "resource"),
         ("<link rel='PreConnect dns-prefetch' href=x>", "not-a-resource"),
         ("<a ping=' x '>", "not-a-resource"),
         ("<form action=x>", "not-a-resource"),
@@ -75,7 +78,9 @@ def test_each_kind_of_link_is_found_once(markup, role, parser):
     "markup",
     [
         "<!-- <a href=x> --><script>'<a href=x>'</script><textarea><a href=x></textarea>",
-        "<img src=''><script src=' '></script><link rel=stylesheet href><form action=''>",
+        "<iframe src=''></iframe><link rel=stylesheet href><form action=''>",
+        "<img data-src=3><img data-src=holder.js/9x9><img data-src='a_{width}x.jpg'><img data-src=#a.b>",
+        "<img data-srcset='a_{width}.jpg 1x'><div data-src=a.b></div><img src='' :src=url>",
         "<input src=x><div background=x href=x><use href=x>",
         "<svg><use href='' /><rect style='fill: url(#paint)' />",
         "<meta http-equiv=refresh content=180><meta property=og:image:width content=10>",
@@ -87,6 +92,91 @@ def test_what_loads_nothing_is_no_link(markup):
 
 def test_an_empty_href_is_the_page_itself():
     assert roles(read("<a href>here</a>")) == {"": "page"}
+
+
+@pytest.mark.parametrize("markup", ["<img src=''>", "<script src=' '></script>", "<video><source src>"])
+def test_an_empty_src_is_a_resource_with_no_address(markup):
+    assert roles(read(markup)) == {"": "resource"}
+
+
+def test_lazy_images_give_their_addresses_and_not_their_empty_src():
+    page = read("<img src='' data-src=a.png data-srcset='/b 2x, c.png 3x'><iframe data-src=/d></iframe>")
+    assert roles(page) == {"a.png": "resource", "/b": "resource", "c.png": "resource", "/d": "page"}
+
+
+def test_placeholders_count_as_such_only_inside_a_template():
+    page = read(
+        "<template><a href='{{ url }}'><img src='/${id}.png'><img src=real></a><img src=''></template>"
+        "<a href='{{ leaked }}'>"
+    )
+    assert roles(page) == {
+        "{{ url }}": "not-a-resource",
+        "/${id}.png": "not-a-resource",
+        "": "not-a-resource",
+        "real": "resource",
+        "{{ leaked }}": "page",
+    }
+
+
+@pytest.mark.parametrize(
+    ("attribute", "role"),
+    [
+        ("data-method=delete", "action"),
+        ("data-turbo-method=POST", "action"),
+        ("hx-delete=/a", "action"),
+        ("data-hx-post=/a", "action"),
+        ("data-confirm=Sure?", "action"),
+        ("data-method=GET", "page"),
+        ("hx-get=/a", "page"),
+    ],
+)
+def test_a_link_that_a_script_would_post_is_an_action_once_signed_in(attribute, role):
+    assert roles(read(f"<a href=x {attribute}>", signed_in=True)) == {"x": role}
+    assert roles(read(f"<a href=x {attribute}>")) == {"x": "page"}
+
+
+def test_links_keep_their_rel_and_hreflang():
+    page = read("<link rel=alternate hreflang=de-AT href=a><a href=b rel=' NoFollow\n ugc'>b</a><a href=c>")
+    assert {href: (links.kind.rel, links.kind.hreflang) for links in page.links for href in links.hrefs} == {
+        "a": ("alternate", "de-AT"),
+        "b": ("nofollow ugc", None),
+        "c": (None, None),
+    }
+
+
+def test_images_scripts_and_style_sheets_need_a_file():
+    page = read(
+        "<img src=y1 srcset=y2><script src=y3></script><link rel=stylesheet href=y4><link rel=icon href=y5>"
+        "<style>@import 'y6'; p { top: url(y7) }</style><p style='top: url(y8)'>"
+        "<a href=n></a><object data=n></object><link rel=prefetch href=n><svg><use href=#n /></svg>"
+        "<meta property=og:url content=n><meta property=og:video content=n>"
+    )
+    needy = {href for links in page.links if links.kind.needs_file for href in links.hrefs}
+    assert needy == {f"y{n}" for n in range(1, 9)}
+
+
+def test_link_text_has_a_space_where_the_page_has_a_new_line():
+    page = read(
+        "<a href=1>line<br>break</a><a href=2><h2>a</h2>b<span><p>c</p></span></a><a href=3>in<b>line</b>"
+    )
+    assert {href: text.split() for href, text in texts(page).items()} == {
+        "1": ["line", "break"],
+        "2": ["a", "b", "c"],
+        "3": ["inline"],
+    }
+
+
+def test_a_selector_gives_the_line_of_its_first_match():
+    tree = build_tree(b"<title>T</title>\n<p>a\n<p>b", None)
+    for page in (read_page(tree, selectors=["p", "i"]), read_anchors(tree, ["p", "i"])):
+        assert page.found_lines == [2, None]
+        assert page.title == "T"
+
+
+def test_extracts_are_the_text_or_an_attribute_of_each_match():
+    extract = [("price", ".price", None), ("sku", "b", "data-sku")]
+    page = read("<b class=price data-sku=A> 9<br>EUR </b><b class=price>7</b>", extract=extract)
+    assert page.extracts == [("price", "9 EUR"), ("price", "7"), ("sku", "A")]
 
 
 def test_the_refresh_header_is_a_link():

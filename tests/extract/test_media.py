@@ -1,6 +1,6 @@
 import pytest
 
-from linkdb.extract.media import looks_like_challenge, looks_like_html, media_type
+from linkdb.extract.media import is_html_body, looks_like_challenge, looks_like_html, media_type, wall_in_page
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,51 @@ def test_a_challenge_is_named(status, headers, start, detail):
 )
 def test_an_ordinary_error_is_no_challenge(status, headers, start):
     assert looks_like_challenge(status, headers, start) is None
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        (b"\xef\xbb\xbf<!-- built --><!doctype html>", True),
+        (b"<h1>Not found</h1>", True),
+        (b"<br />\n<b>Fatal error</b>", True),
+        (b"<?xml version='1.0'?><!-- icon --><!DOCTYPE svg><svg>", False),
+        (b"<!--\nvar a = '<html>';\n//-->", False),
+        (b"p { color: red }", False),
+        (b"\x89PNG\r\n", False),
+        (b"", False),
+    ],
+)
+def test_a_page_is_told_from_an_image_a_script_and_a_style_sheet(start, expected):
+    assert is_html_body(start) is expected
+
+
+@pytest.mark.parametrize("status", [200, 400, 404, 500])
+@pytest.mark.parametrize(
+    ("start", "detail"),
+    [
+        (b"<title>Just a moment...</title><p>Enable JavaScript and cookies to continue", "Cloudflare"),
+        (b"<title>Un momento</title><script>window._cf_chl_opt = {}</script>", "Cloudflare"),
+        (b"<h1>Making sure you're not a bot!</h1><script id=anubis_challenge>{}</script>", "Anubis"),
+        (b"<iframe src='/_Incapsula_Resource?CWUDNSAI=9'></iframe>", "Imperva"),
+        (b"<h1>Are you a human?</h1><form><div class=h-captcha></div></form>", "CAPTCHA"),
+    ],
+)
+def test_a_wall_is_known_whatever_its_status(status, start, detail):
+    assert detail in wall_in_page(start)
+    assert detail in looks_like_challenge(status, {}, start)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"<h1>Challenges</h1><p>Look for <code>window._cf_chl_opt</code> in the page.",
+        b"<title>Just a moment with Ann</title><p>" + b"She talks about her garden. " * 12,
+        b"<h1>Contact</h1><form><textarea></textarea>Are you a human?<div class=g-recaptcha></div></form>",
+        b"<p>Hello<script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js></script>",
+        b"<p>Hello<script src='/_Incapsula_Resource?SWJIYLWA=7'></script>",
+        b"<a href=/>link</a>" * 20 + b"<script>const search = ['_cf_chl_opt']</script>",
+    ],
+)
+def test_a_page_that_mentions_or_embeds_a_bot_check_is_no_wall(start):
+    assert wall_in_page(start) is None

@@ -10,8 +10,8 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkdb.extract.codings import PIECE_SIZE, DecodeError, Decoder, decode
 from linkdb.transport.base import FetchError
-from linkdb.transport.http.codings import PIECE_SIZE, Decoder
 from tests.support.fetching import failure, get, opened
 from tests.support.web import answer
 
@@ -85,3 +85,18 @@ async def test_decoding_that_makes_nothing_can_be_cancelled(fetcher, serve):
             scope.cancel()
             await response.read()
     assert scope.cancelled_caught
+
+
+@each_coding
+async def test_a_body_can_be_taken_encoded_and_decoded_later(fetcher, serve, name, encode):
+    server = serve({"/": answer(body=encode(TEXT), Content_Encoding=name)})
+    async with opened(fetcher, server.url) as response:
+        data, codings = await response.read_encoded()
+        while piece := (await response.read_encoded())[0]:
+            data += piece
+    assert data == encode(TEXT)
+    assert decode(data, codings, len(TEXT)) == TEXT
+    with pytest.raises(DecodeError, match="too-large"):
+        decode(data, codings, len(TEXT) - 1)
+    with pytest.raises(DecodeError, match="truncated"):
+        decode(data[: len(data) // 2], codings, len(TEXT))

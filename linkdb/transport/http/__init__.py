@@ -1,1 +1,1 @@
-"""HTTP/1.1 over trio: addresses, proxies, TLS, connections and content codings."""
+"""HTTP/1.1 over trio: addresses, proxies, TLS and connections."""

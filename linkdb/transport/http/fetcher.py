@@ -2,15 +2,15 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Self, cast
 
 import trio
 
+from linkdb.extract.codings import ACCEPT_ENCODING, DecodeError, Decoder
 from linkdb.transport.base import FetchError, Request, Response
-from linkdb.transport.http.codings import ACCEPT_ENCODING, Decoder
 from linkdb.transport.http.connection import Connection
 from linkdb.transport.http.dialer import Dialer, Route
 from linkdb.transport.http.heads import as_text
@@ -177,6 +177,17 @@ class _HttpResponse(Response):
     async def read(self) -> bytes:
         if "content-encoding" not in self.headers:
             return await anext(self._stream, b"")
+        try:
+            return await self._read_decoded()
+        except DecodeError as error:
+            raise FetchError(error.reason, error.detail) from error
+
+    async def read_encoded(self) -> tuple[bytes, Sequence[str]]:
+        if self._decoder:
+            return await self.read(), ()
+        return await anext(self._stream, b""), self.headers.get("content-encoding", ())
+
+    async def _read_decoded(self) -> bytes:
         while True:
             for piece in self._decoded:
                 if piece:

@@ -4,8 +4,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
-from linkdb.transport.base import FetchError
-
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 PIECE_SIZE = 1 << 20
 MAX_CODINGS = 5
@@ -18,6 +16,15 @@ _ZSTD_STEP = 256
 """zstandard has no limit on output, so input is rationed: 4 bytes can make 128 KB, and these 8 MB."""
 
 
+class DecodeError(Exception):
+    """`reason` is `too-large`, `truncated` or `unreadable`."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+
 class _Coding(Protocol):
     finished: bool
     """Whether the input could end here."""
@@ -25,8 +32,8 @@ class _Coding(Protocol):
     def feed(self, data: bytes) -> Iterator[bytes]: ...
 
 
-def _damaged(name: str) -> FetchError:
-    return FetchError("unreadable", f"the body is not the valid {name} that Content-Encoding says it is")
+def _damaged(name: str) -> DecodeError:
+    return DecodeError("unreadable", f"the body is not the valid {name} that Content-Encoding says it is")
 
 
 class _Zlib:
@@ -124,9 +131,9 @@ class Decoder:
         # Servers put `none` or a charset here, and browsers then take the body as it is.
         names = [name for name in listed if name in _CODINGS]
         if len(names) > MAX_CODINGS:
-            raise FetchError("unreadable", f"the body has more than {MAX_CODINGS} content codings")
+            raise DecodeError("unreadable", f"the body has more than {MAX_CODINGS} content codings")
         if unasked := _NOT_ASKED_FOR.intersection(listed):
-            raise FetchError(
+            raise DecodeError(
                 "unreadable", f"the body has Content-Encoding {min(unasked)}, which was not asked for"
             )
         self._codings = [_CODINGS[name]() for name in reversed(names)]
@@ -143,4 +150,19 @@ class Decoder:
 
     def finish(self) -> None:
         if not all(coding.finished for coding in self._codings):
-            raise FetchError("truncated", "the compressed body stops before its end")
+            raise DecodeError("truncated", "the compressed body stops before its end")
+
+
+def decode(data: bytes, codings: Iterable[str], limit: int) -> bytes:
+    """A whole body less its codings, which are the values of Content-Encoding. Raises DecodeError."""
+    if not data:
+        return b""
+    decoder, pieces, size = Decoder(codings), [], 0
+    for steps, piece in enumerate(decoder.feed(data)):
+        pieces.append(piece)
+        size += len(piece)
+        # Nested codings can work for ever and make nothing. An honest body takes few steps for each byte.
+        if size > limit or steps > 4 * len(data) + limit // 1000:
+            raise DecodeError("too-large", f"over {limit:,} bytes")
+    decoder.finish()
+    return b"".join(pieces)
