@@ -7,7 +7,7 @@ import typer
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
-from linkdb.cli.output import FormatOption, OutputOption, choose_format, destination, print_table
+from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, destination, print_tables
 from linkdb.errors import LinkdbError
 from linkdb.report.canned import canned
 from linkdb.report.listings import catalogue, query
@@ -34,7 +34,7 @@ def command(
         typer.Option(metavar="NAME=VALUE", help="The text that :NAME stands for. Repeatable."),
     ] = None,
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> None:
     """Run a canned query, or any SQL, read-only. With no argument, list the canned queries.
 
@@ -44,17 +44,19 @@ def command(
       linkdb query "select host, count(*) from urls group by host" -f csv
     """
     parameters = _parameters(param or [])
-    format = choose_format(format, output)
+    outputs = choose_outputs(format, output)
     if name_or_sql is not None:
         with crawl_to_ask(options) as crawl:
-            print_table(query(crawl.db, name_or_sql, parameters), format, output)
+            print_tables(query(crawl.db, name_or_sql, parameters), outputs, crawl.facts)
     elif parameters:
         raise LinkdbError("--param needs a query: `linkdb query` lists the canned ones")
-    elif format == "text":
-        with destination(format, output) as out:
-            _write_catalogue(out)
     else:
-        print_table(catalogue(), format, output)
+        for chosen in outputs:
+            if chosen.format == "text":
+                with destination(*chosen) as out:
+                    _write_catalogue(out)
+            else:
+                print_tables(catalogue(), [chosen])
 
 
 def _parameters(typed: list[str]) -> dict[str, str]:

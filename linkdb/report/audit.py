@@ -1,17 +1,24 @@
 """Runs the checks of an audit. A check is a canned query whose header has a weight and advice."""
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Any
 
 from linkdb.report.canned import Query, canned
+from linkdb.report.finding import counted
 from linkdb.report.running import run
 from linkdb.report.table import Table
+from linkdb.report.totals import Totals
 
 WEIGHTS = ("high", "medium", "low")
 
 NEEDS = {
+    "pages": ("select 1 from pages", "the crawl read no pages"),
+    "page facts": ("select 1 from pages where indexable is not null", "the file does not record this"),
+    "clicks": ("select 1 from pages where clicks is not null", "the crawl has no front page to click from"),
     "sitemap": ("select 1 from urls where in_sitemap", "the crawl had no sitemap; crawl with --sitemap auto"),
 }
 """For each thing that a check may need: SQL that gives a row if the crawl has it, and what to say if not."""
@@ -39,11 +46,16 @@ def check_queries() -> dict[str, Query]:
 
 def run_checks(db: sqlite3.Connection, examples: int = 0) -> list[Check]:
     """Every check, with its first rows. Those that found something come first, by weight and count."""
-    lacking = {need: why for need, (sql, why) in NEEDS.items() if not any(run(db, f"{sql} limit 1").rows)}
+
+    @cache
+    def why_lacking(need: str) -> str | None:
+        sql, why = NEEDS[need]
+        return None if list(run(db, f"{sql} limit 1").rows) else why
+
     checks = []
     for name, query in check_queries().items():
         assert query.weight
-        not_checked = next((lacking[need] for need in query.needs if need in lacking), None)
+        not_checked = next(filter(None, map(why_lacking, query.needs)), None)
         table = Table([], []) if not_checked else check_rows(db, name)
         rest = iter(table.rows)
         first = list(Table(table.columns, islice(rest, examples)).dicts())
@@ -58,3 +70,10 @@ def check_rows(db: sqlite3.Connection, name: str) -> Table:
     """All that a check finds, with its parameters at their defaults."""
     query = canned()[name]
     return run(db, query.sql, dict.fromkeys(query.parameters, ""))
+
+
+def conclusion(checks: Sequence[Check], totals: Totals) -> str:
+    found = sum(check.count > 0 for check in checks)
+    made = sum(not check.not_checked for check in checks)
+    sentence = f"{found} of {counted(made, 'check')} found something, on {counted(totals.pages, 'page')}."
+    return sentence if totals.complete else f"{sentence} The crawl is not complete: `linkdb report` says why."
