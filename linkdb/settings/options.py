@@ -162,9 +162,9 @@ class Settings:
         (), flat(rules.accepts), "[PATTERN=]WHAT", "A status or reason that counts as ok, such as 4xx.")
     fail_on: tuple[str, ...] = _judging(
         ("broken",), flat(rules.outcomes), "LIST",
-        "Verdicts or reasons that exit 1, each with an optional internal: or external: before it.")
+        "Verdicts, reasons or statuses that exit 1, each with an optional internal: or external: before it.")
     show: tuple[str, ...] = _judging(
-        ("broken", "unverified"), flat(rules.outcomes), "LIST", "Verdicts or reasons to list in the report.")
+        ("broken", "unverified"), flat(rules.outcomes), "LIST", "Verdicts, reasons or statuses to report.")
     strict: bool = _judging(False, flag, "", "Exit 1 unless the crawl is complete.")
     baseline: str | None = _judging(
         None, path, "FILE", "Fail only on what was not already broken in this crawl.", locate=locate_path)

@@ -57,17 +57,13 @@ def _what(name: str, where: Pattern | None) -> str:
 
 
 def outcomes(value: object) -> list[str]:
-    """Verdicts and reasons, comma-separated, each with an optional `internal:` or `external:`."""
+    """Verdicts, reasons and statuses, comma-separated, each with an optional `internal:` or `external:`."""
     names = [name.replace(" ", "") for name in values.text(value).lower().split(",")]
     for name in names:
         side, colon, outcome = name.rpartition(":")
         if colon and side not in _SIDES:
             raise ValueError(f"{side!r} is not internal or external{values.suggest(side, _SIDES)}")
-        if _STATUS.fullmatch(outcome):
-            raise ValueError(
-                f"{outcome!r} is a status, not a reason; use http-error, and --accept for exceptions"
-            )
-        if outcome not in VERDICTS and outcome not in REASONS:
+        if outcome not in VERDICTS and outcome not in REASONS and not _STATUS.fullmatch(outcome):
             hint = values.suggest(outcome, [*VERDICTS, *REASONS]) or f"; verdicts are {', '.join(VERDICTS)}"
-            raise ValueError(f"{outcome!r} is not a verdict or a reason{hint}")
+            raise ValueError(f"{outcome!r} is not a verdict, a reason or a status{hint}")
     return names
