@@ -1,19 +1,19 @@
 """The table of commands, and how each way of ending becomes an exit code.
 
-A command is a module with a typer function (or a `Typer`) named `command`. It returns its exit code, or
-None for 0. It is imported only when it is run.
+A command is a module with a function, a Command or a Group named `command`. It is imported only when it
+is run.
 """
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, Any
+from functools import partial
 
-import typer
-from typer.core import TyperGroup
-
-from linkdb.cli.base import Base, Command, drop_output
+from linkdb.cli.arguments import HELP_FLAGS, HelpWanted, read_arguments
+from linkdb.cli.base import drop_output
+from linkdb.cli.parameters import Command, Group, Subcommand, as_command
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.settings.values import suggest
@@ -35,85 +35,43 @@ COMMANDS = {
 """Each command's module and summary."""
 
 _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
+_COMPLETION_SWITCHES = {
+    "--install-completion": "Set up completion for the current shell.",
+    "--show-completion": "Print the script that does so.",
+}
+_HELP = """Check the links of a site or of source files, and keep all that was seen in one SQLite file.
+
+Exit codes: 0 nothing failed, 1 something did, 2 the check could not be made, 130 interrupted.
+
+Examples:
+  linkdb crawl example.com
+  linkdb crawl dist --no-external
+  linkdb report --group-by page -o broken.xlsx
+  linkdb why https://example.com/old-page
+  linkdb crawl --help"""
 
 
-class _Root(Base, TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> Any:
-        own = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
-        command = next((word for word in args if word in COMMANDS), None)
-        if command and args[0].startswith("-") and args[0] not in own and not ctx.resilient_parsing:
-            raise LinkdbError(
-                f"options go after the command: linkdb {command} {args[0].partition('=')[0]} ..."
-            )
-        return super().parse_args(ctx, args)
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in COMMANDS:
-            if ctx.resilient_parsing:
-                return None
-            hint = suggest(cmd_name, COMMANDS) or "; to check a site, use: linkdb crawl URL"
-            raise LinkdbError(f"there is no such command{hint}")
-        command = importlib.import_module(f"linkdb.cli.{COMMANDS[cmd_name][0]}").command
-        if isinstance(command, typer.Typer):
-            return typer.main.get_command(command)
-        app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command(cmd_name, cls=Command)(command)
-        return typer.main.get_command(app)
-
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            code = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            drop_output()
-            return _CLOSED_PIPE
-        return code
-
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+def _load(module: str) -> Command | Group:
+    return as_command(importlib.import_module(f"linkdb.cli.{module}").command)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"linkdb {__version__}")
-        raise typer.Exit
-
-
-def _linkdb(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Check a site's links, and keep all that was seen in one SQLite file.
-
-    Exit codes: 0 nothing failed, 1 something did, 2 the check could not be made, 130 interrupted.
-
-    Examples:
-      linkdb crawl example.com
-      linkdb crawl dist --no-external
-      linkdb report --group-by page -o broken.xlsx
-      linkdb why https://example.com/old-page
-      linkdb crawl --help
-    """
+_ROOT = Group(
+    _HELP,
+    {name: Subcommand(summary, partial(_load, module)) for name, (module, summary) in COMMANDS.items()},
+    {"--version": "Show the version.", **_COMPLETION_SWITCHES},
+)
 
 
 def run(args: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-    app.callback(cls=_Root, no_args_is_help=True)(_linkdb)
     try:
-        return int(typer.main.get_command(app).main(args, "linkdb", standalone_mode=False) or 0)
-    except typer.TyperException as error:
-        message = error.format_message()
-        if message.startswith("Usage:"):  # No arguments at all: the whole help is the message.
-            print(message, file=sys.stderr)
-            return 2
-        message = " ".join(message.split())
+        code = _run_root(args)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        drop_output()
+        return _CLOSED_PIPE
     except LinkdbError as error:
         message = str(error)
     except OSError as error:
@@ -124,3 +82,39 @@ def run(args: Sequence[str]) -> int:
             drop_output()
     say(f"linkdb: {message}")
     return 2
+
+
+def _run_root(args: Sequence[str]) -> int:
+    first = args[0] if args else None
+    if first in _COMPLETION_SWITCHES or os.environ.get("_LINKDB_COMPLETE"):
+        from linkdb.cli.completion import complete
+
+        return complete(_ROOT, args)
+    if first == "--version":
+        print(f"linkdb {__version__}")
+        return 0
+    return _run(_ROOT, args, "linkdb")
+
+
+def _run(command: Command | Group, args: Sequence[str], program: str) -> int:
+    try:
+        if isinstance(command, Command):
+            return command.run(**read_arguments(command.parameters, args, program)) or 0
+        if not args or args[0] in HELP_FLAGS:
+            raise HelpWanted
+    except HelpWanted:
+        from linkdb.cli.help import help_text
+
+        print(help_text(command, program), file=sys.stdout if args else sys.stderr)
+        return 0 if args else 2
+    if args[0] not in command.commands:
+        raise _no_such_command(command, args, program)
+    return _run(command.commands[args[0]].load(), args[1:], f"{program} {args[0]}")
+
+
+def _no_such_command(group: Group, args: Sequence[str], program: str) -> LinkdbError:
+    if args[0].startswith("-"):
+        name = next((word for word in args if word in group.commands), "COMMAND")
+        return LinkdbError(f"options go after the command: {program} {name} {args[0].partition('=')[0]} ...")
+    advice = "; to check a site, use: linkdb crawl URL" if group is _ROOT else f"; see {program} --help"
+    return LinkdbError(f"there is no such command{suggest(args[0], group.commands) or advice}")

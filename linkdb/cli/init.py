@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from linkdb.cli.parameters import Argument
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.settings import saving
@@ -12,7 +11,7 @@ from linkdb.settings.sources import FILE_NAME
 
 
 def command(
-    targets: Annotated[list[str], typer.Argument(metavar="URL...", help="The site, or a built folder.")],
+    targets: Annotated[list[str], Argument(metavar="URL...", help="The site, or a built folder.")],
 ) -> None:
     """Write a commented linkdb.toml in the current folder, never over an existing one.
 

@@ -1,7 +1,7 @@
 """Gives commands their options, straight from the definitions in `Settings`.
 
     @with_options("db", "Judging")             # keys, or whole groups
-    def command(options: Options, first: Annotated[bool, typer.Option()] = False) -> int:
+    def command(options: Options, first: Annotated[bool, Option()] = False) -> int:
         crawl = run_crawl(options) if options.profiles else open_crawl(options)
 
 Such a command also takes `--config`, `-p`, `-q`, `-v` and `--no-progress`.
@@ -12,11 +12,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 import linkdb
+from linkdb.cli.parameters import Argument, Command, Completer, Function, Option, Parameter, parameters_of
 from linkdb.cli.stderr import say, show_log
 from linkdb.errors import LinkdbError
 from linkdb.settings import profiles
@@ -25,8 +24,6 @@ from linkdb.settings.sources import Sources
 
 if TYPE_CHECKING:
     from linkdb.report.results import Crawl
-
-Function = Callable[..., Any]
 
 
 def keys_of(*names: str) -> list[str]:
@@ -83,23 +80,23 @@ def run_crawl(options: Options) -> "Crawl":
         raise
 
 
-def with_options(*names: str) -> Callable[[Function], Function]:
+def with_options(*names: str) -> Callable[[Function], Command]:
     """Adds the named keys and groups to a command, which gets their merged values as `options`."""
     keys = keys_of(*names)
 
-    def decorate(function: Function) -> Function:
-        def command(typed: dict[str, Any], config: str | None, profile: list[str] | None, **own: Any) -> Any:
+    def decorate(function: Function) -> Command:
+        def run(typed: dict[str, Any], config: str | None, profile: list[str] | None, **own: Any) -> Any:
             checked = {key: OPTIONS[key].check(value, flag_of(key)) for key, value in typed.items()}
             options = Options(keys, checked, config, profile or [])
             show_log(quiet=options.messages.quiet, verbose=options.messages.verbose)
             return function(options=options, **own)
 
-        return _extended(command, function, [*keys, *_MESSAGES], _SOURCES)
+        return _extended(run, function, [*keys, *_MESSAGES], _SOURCES)
 
     return decorate
 
 
-def with_typed_options(function: Function) -> Function:
+def with_typed_options(function: Function) -> Command:
     """Adds every option to a command, which gets just what was typed, unchecked, as `options`."""
     return _extended(lambda typed, **own: function(options=typed, **own), function, list(OPTIONS), [])
 
@@ -110,11 +107,11 @@ def flag_of(key: str) -> str:
 
 
 def complete_profile(incomplete: str) -> list[str]:
-    return [name for name in profiles.names() if name.startswith(incomplete)]
+    return profiles.names()
 
 
-def _extended(run: Function, function: Function, keys: list[str], more: list[inspect.Parameter]) -> Function:
-    """A function for typer, with the parameters of `function` and those of `keys`, that calls `run`."""
+def _extended(run: Function, function: Function, keys: list[str], more: list[Parameter]) -> Command:
+    """A command with the parameters of `function` and those of `keys`, that calls `run`."""
 
     def command(**given: Any) -> Any:
         found = {key: given.pop(_name(key)) for key in keys}
@@ -122,26 +119,22 @@ def _extended(run: Function, function: Function, keys: list[str], more: list[ins
             if found["mode"] not in (None, "page"):
                 raise LinkdbError(f"--no-recurse means --mode page, not --mode {found['mode']}")
             found["mode"] = "page"
-        return run({key: value for key, value in found.items() if value not in (None, [])}, **given)
+        return run({key: value for key, value in found.items() if value is not None}, **given)
 
-    own = inspect.signature(function, eval_str=True).parameters.values()
-    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in own if one.name != "options"]
-    command.__signature__ = inspect.Signature([*parameters, *more, *_parameters(keys)])  # type: ignore[attr-defined]
-    command.__annotations__ = {}
-    command.__name__, command.__doc__ = function.__name__, function.__doc__
-    return command
+    parameters = [*parameters_of(function), *more, *_parameters(keys)]
+    return Command(command, parameters, inspect.getdoc(function) or "")
 
 
 def _name(key: str) -> str:
     """A parameter name that is clear of the command's own."""
-    return key if key == "targets" else f"option_{key}"
+    return f"option_{key}"
 
 
-def _parameters(keys: Iterable[str]) -> Iterable[inspect.Parameter]:
+def _parameters(keys: Iterable[str]) -> Iterable[Parameter]:
     for key in keys:
         option = OPTIONS[key]
         if key == "targets":
-            yield _parameter(key, list[str], typer.Argument(metavar="TARGET...", help=option.help))
+            yield Parameter(_name(key), Argument(metavar="TARGET", help=option.help), is_list=True)
             continue
         flags, text, written = list(option.flags or [flag_of(key)]), option.help, option.written
         if option.is_flag and not option.flags:
@@ -154,45 +147,26 @@ def _parameters(keys: Iterable[str]) -> Iterable[inspect.Parameter]:
             text += f" Default: {default}."
         if option.is_list:
             text += " Repeatable."
-        info = typer.Option(
-            *flags,
-            metavar=option.metavar or None,
-            help=text,
-            show_default=False,
-            rich_help_panel=option.group,
-            autocompletion=_completer(option.metavar),
+        declared = Option(
+            *flags, metavar=option.metavar, help=text, group=option.group, complete=_completer(option.metavar)
         )
-        yield _parameter(_name(key), bool if option.is_flag else list[str] if option.is_list else str, info)
+        yield Parameter(_name(key), declared, bool if option.is_flag else str, option.is_list)
         if key == "mode":
-            info = typer.Option("--no-recurse", help="The same as --mode page.", rich_help_panel=option.group)
-            yield _parameter("no_recurse", bool, info)
+            declared = Option("--no-recurse", help="The same as --mode page.", group=option.group)
+            yield Parameter("no_recurse", declared, bool)
 
 
-def _completer(metavar: str) -> Callable[[str], list[str]] | None:
-    words = [word for word in metavar.split("|") if word.islower()]
-    return (lambda incomplete: [word for word in words if word.startswith(incomplete)]) if words else None
-
-
-def _parameter(name: str, kind: Any, info: Any) -> inspect.Parameter:
-    annotation = Annotated[kind | None, info]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+def _completer(metavar: str) -> Completer:
+    return lambda _: [word for word in metavar.split("|") if word.islower()]
 
 
 _SOURCES = [
-    _parameter(
-        "config",
-        str,
-        typer.Option("--config", metavar="FILE", help="Read this file in place of linkdb.toml."),
-    ),
-    _parameter(
+    Parameter("config", Option(metavar="FILE", help="Read this file in place of linkdb.toml, and trust it.")),
+    Parameter(
         "profile",
-        list[str],
-        typer.Option(
-            "-p",
-            "--profile",
-            metavar="NAME",
-            help="Use a profile. Repeatable.",
-            autocompletion=complete_profile,
+        Option(
+            "-p", "--profile", metavar="NAME", help="Use a profile. Repeatable.", complete=complete_profile
         ),
+        is_list=True,
     ),
 ]

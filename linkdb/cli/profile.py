@@ -5,31 +5,20 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 
 import tomlkit
-import typer
 
-from linkdb.cli.base import Command
 from linkdb.cli.options import complete_profile, flag_of, with_typed_options
+from linkdb.cli.parameters import Argument, Command, Function, Group, Option, group_of, parameters_of
 from linkdb.cli.stderr import inert, say
 from linkdb.errors import LinkdbError
 from linkdb.settings import addresses, documents, profiles, saving, values
 from linkdb.settings.options import key_of
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=complete_profile)]
-_Members = Annotated[list[str], typer.Argument(metavar="VALUE...")]
+_Name = Annotated[str, Argument(metavar="NAME", complete=complete_profile)]
+_Members = Annotated[list[str], Argument(metavar="VALUE...")]
 
 
-def _group(name: str, summary: str) -> typer.Typer:
-    return typer.Typer(
-        name=name, help=summary, add_completion=False, rich_markup_mode=None, no_args_is_help=True
-    )
-
-
-command = _group("profile", "Keep named sets of options, and use them as in: linkdb crawl -p NAME")
-
-
-@command.command(cls=Command, short_help="Save targets and options under a new name.")
 @with_typed_options
-def create(name: Annotated[str, typer.Argument(metavar="NAME")], options: dict[str, Any]) -> None:
+def create(name: Annotated[str, Argument(metavar="NAME")], options: dict[str, Any]) -> None:
     """Save targets and options under a new name. Secrets are never saved.
 
     Examples:
@@ -42,14 +31,11 @@ def create(name: Annotated[str, typer.Argument(metavar="NAME")], options: dict[s
     _create(name, {key: _saved(key, value, notes) for key, value in options.items()}, notes)
 
 
-@command.command(cls=Command, short_help="Change a profile's options.")
 @with_typed_options
 def edit(
     name: _Name,
     options: dict[str, Any],
-    unset: Annotated[
-        list[str] | None, typer.Option(metavar="KEY", help="Take an option out. Repeatable.")
-    ] = None,
+    unset: Annotated[list[str] | None, Option(metavar="KEY", help="Take an option out. Repeatable.")] = None,
 ) -> None:
     """Change a profile's options, keeping its comments. A list that is given replaces the old one.
 
@@ -66,45 +52,39 @@ def edit(
             document[saving.name_in(document, key)] = _saved(key, value, notes)
 
 
-@command.command("list", cls=Command)
 def list_names() -> None:
     """List the profiles."""
     for name in profiles.names():
         print(name)
 
 
-@command.command(cls=Command)
 def show(name: _Name) -> None:
     """Print a profile."""
     for line in documents.read_text(profiles.existing(name)).expandtabs().splitlines():
         print(inert(line))
 
 
-@command.command(cls=Command)
 def rename(
-    old: Annotated[str, typer.Argument(metavar="OLD", autocompletion=complete_profile)],
-    new: Annotated[str, typer.Argument(metavar="NEW")],
+    old: Annotated[str, Argument(metavar="OLD", complete=complete_profile)],
+    new: Annotated[str, Argument(metavar="NEW")],
 ) -> None:
     """Give a profile a name that is not yet taken."""
     profiles.rename(old, new)
 
 
-@command.command(cls=Command)
 def remove(name: _Name) -> None:
     """Delete a profile."""
     profiles.existing(name).unlink()
 
 
-@command.command(cls=Command)
 def where(
-    name: Annotated[str | None, typer.Argument(metavar="NAME", autocompletion=complete_profile)] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", complete=complete_profile)] = None,
 ) -> None:
     """Print the folder of the profiles, or the file of one."""
     print(profiles.folder() if name is None else profiles.existing(name))
 
 
-@command.command("import", cls=Command)
-def import_yaml(file: Annotated[str, typer.Argument(metavar="FILE")]) -> None:
+def import_yaml(file: Annotated[str, Argument(metavar="FILE")]) -> None:
     """Make a profile from one of recluse's YAML files.
 
     Examples:
@@ -116,16 +96,12 @@ def import_yaml(file: Annotated[str, typer.Argument(metavar="FILE")]) -> None:
     _create(*read_profile(file, notes.append), notes)
 
 
-def _list_commands(key: str, what: str) -> typer.Typer:
-    group = _group(key, f"Add, remove, clear or list a profile's {what}.")
-
-    @group.command(cls=Command, help=f"Add {what}.")
+def _list_commands(key: str, what: str) -> Group:
     def add(name: _Name, members: _Members) -> None:
         with _editing(name) as (document, notes):
             held = _array(document, key)
             held.extend([member for member in _saved(key, members, notes) if member not in held])
 
-    @group.command(cls=Command, help=f"Take {what} out.")
     def remove(name: _Name, members: _Members) -> None:
         with _editing(name) as (document, _):
             held = _array(document, key)
@@ -136,22 +112,42 @@ def _list_commands(key: str, what: str) -> typer.Typer:
                 for place in reversed(places):
                     del held[place]
 
-    @group.command(cls=Command, help=f"Take all {what} out.")
     def clear(name: _Name) -> None:
         with _editing(name) as (document, _):
             document[key] = []
 
-    @group.command("list", cls=Command, help=f"List the {what}.")
     def list_members(name: _Name) -> None:
         for member in values.items(documents.read_toml(profiles.existing(name)).get(key, [])):
             print(inert(str(member)))
 
-    return group
+    commands: dict[str, tuple[Function, str]] = {
+        "add": (add, f"Add {what}."),
+        "remove": (remove, f"Take {what} out."),
+        "clear": (clear, f"Take all {what} out."),
+        "list": (list_members, f"List the {what}."),
+    }
+    return group_of(
+        f"Add, remove, clear or list a profile's {what}.",
+        {name: Command(run, parameters_of(run), help) for name, (run, help) in commands.items()},
+    )
 
 
-command.add_typer(_list_commands("targets", "targets"))
-command.add_typer(_list_commands("exclude", "exclude patterns"))
-command.add_typer(_list_commands("allow", "allow patterns"))
+command = group_of(
+    "Keep named sets of options, and use them as in: linkdb crawl -p NAME",
+    {
+        "create": create,
+        "edit": edit,
+        "list": list_names,
+        "show": show,
+        "rename": rename,
+        "remove": remove,
+        "where": where,
+        "import": import_yaml,
+        "targets": _list_commands("targets", "targets"),
+        "exclude": _list_commands("exclude", "exclude patterns"),
+        "allow": _list_commands("allow", "allow patterns"),
+    },
+)
 
 
 def _saved(key: str, value: object, notes: list[str]) -> Any:

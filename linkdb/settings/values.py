@@ -11,7 +11,7 @@ from typing import Any
 
 Reader = Callable[[object], Any]
 
-_LARGEST = 10**12
+LARGEST = 10**12
 _NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _SPAN = rf"{_NUMBER}\s*(ms|[smhdw])\s*"
@@ -86,29 +86,27 @@ def choice(*names: str) -> Reader:
     return read
 
 
-def whole(least: int, most: int = _LARGEST) -> Reader:
+def whole(least: int, most: int = LARGEST) -> Reader:
     def read(value: object) -> int:
         if isinstance(value, str):
             with contextlib.suppress(ValueError):
                 value = int(value)
         if type(value) is int and least <= value <= most:
             return value
-        bounded = most < _LARGEST or (isinstance(value, int) and value > most)
+        bounded = most < LARGEST or (isinstance(value, int) and value > most)
         raise wrong(f"a whole number from {least} {f'to {most}' if bounded else 'up'}", value)
 
     return read
 
 
-def duration(*, zero: bool = False, most: float = _LARGEST) -> Reader:
+def duration(*, zero: bool = False, most: float = LARGEST) -> Reader:
     """Reads seconds, a span such as `1h30m`, or a timedelta."""
 
     def read(value: object) -> float:
         seconds = _seconds(value)
         if not (0 <= seconds <= most and (seconds or zero)):
             least = "of 0 or more" if zero else "above 0"
-            raise wrong(
-                f"a time {least}" + (f" and at most {most} seconds" if most < _LARGEST else ""), value
-            )
+            raise wrong(f"a time {least}" + (f" and at most {most} seconds" if most < LARGEST else ""), value)
         return float(seconds)
 
     return read
@@ -131,7 +129,7 @@ def size(value: object) -> int:
     """Reads bytes, or a size such as `32MB`. A kilobyte is 1,024 bytes."""
     if parts := re.fullmatch(rf"{_NUMBER}\s*(?:([kmg])i?)?b?", str(value).strip().lower()):
         count = float(parts[1]) * 1024 ** " kmg".index(parts[2] or " ")
-        if 1 <= count <= _LARGEST:
+        if 1 <= count <= LARGEST:
             return int(count)
     raise wrong("a size such as 500KB or 32MB", value)
 

@@ -32,8 +32,8 @@ def test_help_fits_80_columns(name, capsys, monkeypatch):
 def test_reading_the_arguments_loads_no_heavy_library(args):
     result = linkdb("crawl", *args, PYTHONPROFILEIMPORTTIME="1")
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "typer" in loaded
-    assert not loaded & {"pydantic", "rich", "trio", "httpx", "turbohtml", "tomlkit", "sqlite_utils"}
+    assert "linkdb.cli.options" in loaded
+    assert not loaded & {"typer", "rich", "trio", "httpx", "turbohtml", "tomlkit", "sqlite_utils"}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,14 @@ def test_reading_the_arguments_loads_no_heavy_library(args):
         (["--db=a.db", "report"], "options go after the command: linkdb report --db"),
         (["report", "a.db"], "'a.db'; name a crawl file with --db"),
         (["report", "--page", "a.html", "b.html"], "'b.html'; quote a value"),
-        (["report", "--fail-on", "404"], "use http-error"),
+        (["report", "--fail-on", "4040"], "not a verdict, a reason or a status"),
+        (["report", "--group-by", "host"], "--group-by: expected url or page"),
+        (["crawl", "--offline"], "use --no-external"),
+        (["crawl", "--strict=no"], "--strict takes no value"),
+        (["serve", "--port", "65536"], "from 0 to 65535"),
+        (["why"], "is missing"),
+        (["why", "\udcff"], "not valid text"),
+        (["profile", "lst"], "did you mean 'list'"),
         (["crawl", "http://ed:se/cret@site.invalid"], "'http://site.invalid', write / as %2F"),
         (["crawl", "--retries"], "--retries"),
         (["crawl", ".", "-c", "0"], "--concurrency: expected"),
