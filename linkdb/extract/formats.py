@@ -1,11 +1,13 @@
 """The formats of source files: which extractor reads each, and what comes of it."""
 
 import hashlib
+import posixpath
 import re
 from importlib import import_module
 from operator import itemgetter
 from typing import NamedTuple
 
+from linkdb import urls
 from linkdb.extract.model import Facts, Kind, Links, Parsed, check_link_count
 from linkdb.extract.source_text import Scan, SourceText, Written
 
@@ -26,7 +28,9 @@ SOURCE_TYPES = {
     SCANNED_TEXT: "linkdb.extract.plain_text",
 }
 """The module whose `scan(text)` reads each media type. It is imported at its first use."""
+ABOVE_ROOT = "..%2F"
 
+_HAS_OWN_ROOT = re.compile(r"\s*(?:[/\\]|[A-Za-z][\w+.-]*:)")
 _EXTRACTORS = SOURCE_TYPES | {HTML: "linkdb.extract.html_source", CSS: "linkdb.extract.css_source"}
 _TYPE_BY_EXTENSION = {
     **dict.fromkeys(("md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mkdown", "qmd", "rmd"), MARKDOWN),
@@ -93,6 +97,20 @@ def addresses(media_type: str, body: bytes) -> list[Address]:
         Address(link.href, link.text, line, column, byte_at[link.start], byte_at[link.end])
         for link, (line, column) in zip(links, source.positions(map(itemgetter(0), links)), strict=True)
     ]
+
+
+def resolve_in_sources(base: str, href: str) -> str | None:
+    """As `urls.resolve`, but a path that climbs above the root keeps its steps up, each as `..%2F`.
+
+    A URL parser drops them, so that `../LICENSE` in the top README would seem to work.
+    """
+    url = urls.resolve(base, href)
+    if url is None or ".." not in href or _HAS_OWN_ROOT.match(href):
+        return url
+    path = posixpath.dirname(urls.path(base))[1:] + "/" + re.split("[?#]", href, maxsplit=1)[0]
+    steps_up = posixpath.normpath(path.lstrip("/")).split("/").count("..")
+    root = urls.origin(url) + "/"
+    return root + ABOVE_ROOT * steps_up + url.removeprefix(root)
 
 
 def _scan(media_type: str, source: SourceText) -> tuple[Scan, list[Written]]:

@@ -47,7 +47,7 @@ def read_markup(text: str) -> Markup:
 def _links(tree: Tree, text: str, starts: list[int]) -> Iterator[Written]:
     # One attribute or style element may hold an address several times. Each search goes on from the last.
     searched_to: dict[tuple[int, str | None], int] = {}
-    for kind, *columns in find_links(tree, set(), own_symbols=False):
+    for kind, *columns in find_links(tree, {}, own_symbols=False):
         for href, label, line, column in zip(*columns, strict=True):
             if line is None:
                 continue  # The parser's copy of a misnested element. The original is listed too.

@@ -24,7 +24,7 @@ _ESCAPE_OR_SPACE = re.compile(r"\\(.)|\s+")
 def scan(text: str) -> Scan:
     titles = [found[1].strip() for found in _SECTION_TITLE.finditer(text)]
     anchors = heading_anchors(titles) + heading_anchors(_LABEL.findall(text))
-    prose = _INLINE_LITERAL.sub(blank, _without_literal_blocks(_CODE_DIRECTIVE_OR_COMMENT.sub(blank, text)))
+    prose = without_code(text)
     links = [
         Written(found.start(2), found.end(2), HYPERLINK, found[2], found[1].strip())
         for found in _EMBEDDED_URL.finditer(prose)
@@ -33,6 +33,11 @@ def scan(text: str) -> Scan:
     # An embedded URL may be wrapped over lines, and any URL may have backslash escapes.
     links = [link._replace(href=_ESCAPE_OR_SPACE.sub(r"\1", link.href)) for link in links]
     return Scan(links, anchors, titles[0] if titles else None)
+
+
+def without_code(text: str) -> str:
+    """The text with spaces in place of its code and comments."""
+    return _INLINE_LITERAL.sub(blank, _without_literal_blocks(_CODE_DIRECTIVE_OR_COMMENT.sub(blank, text)))
 
 
 def _without_literal_blocks(text: str) -> str:

@@ -1,11 +1,12 @@
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from linkdb.errors import LinkdbError
-from linkdb.extract.formats import MARKDOWN, SCANNED_TEXT
-from linkdb.transport.base import Request
+from linkdb.extract.formats import MARKDOWN, SCANNED_TEXT, resolve_in_sources
+from linkdb.transport.base import FetchError, Request
 from linkdb.transport.sources import BASE_URL, open_sources
 
 FILES = ["README.md", "LICENSE", "docs/README.md", "docs/a b.rst", "docs/code.py", "build/made.md"]
@@ -91,3 +92,27 @@ async def test_letter_case_must_be_exact():
 @pytest.mark.parametrize("address", ["gone.md", "LICENSE/a", "docs%2FREADME.md", "%00"])
 async def test_what_is_not_listed_is_missing(address):
     assert (await fetch(address)).status == 404
+
+
+async def follow(href, document="docs/README.md"):
+    return await open_sources([]).fetch(Request(resolve_in_sources(BASE_URL + document, href)))
+
+
+@pytest.mark.parametrize(
+    ("href", "status"),
+    [("../LICENSE", 200), ("/../LICENSE", 200), ("../LICENSE?../..", 200), ("a/../../../LICENSE", 404)],
+)
+async def test_a_link_may_not_climb_out_of_the_repository(href, status):
+    assert (await follow(href)).status == status
+
+
+async def test_a_relative_link_to_the_project_s_issues_is_skipped():
+    with pytest.raises(FetchError, match="excluded"):
+        await follow("../../../issues/new")
+
+
+async def test_outside_a_repository_a_link_may_climb_above_the_current_folder(monkeypatch):
+    shutil.rmtree(".git")
+    monkeypatch.chdir("docs")
+    assert (await follow("../LICENSE", "README.md")).status == 200
+    assert (await follow("../code.py", "README.md")).status == 404

@@ -9,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from linkdb.errors import LinkdbError
-from linkdb.extract.formats import SCANNED_TEXT, type_of_source
+from linkdb.extract.formats import ABOVE_ROOT, SCANNED_TEXT, type_of_source
 from linkdb.transport.base import FetchError, Request, Response
 from linkdb.transport.local import LinkList, LocalSite
 from linkdb.transport.machine import raise_if_exhausted
@@ -23,6 +23,14 @@ _OTHER_FILE = "application/octet-stream"
 _FOLDER_PAGES = ("readme.md", "readme.markdown", "readme.rst", "index.html")
 _PLAIN_IN_PATHS = "/!$&'()*+,:;=@[]|"
 _LISTINGS_KEPT = 4096
+# GitHub shows a file at /OWNER/PROJECT/blob/BRANCH/PATH, so `../../issues` in a README is a common link.
+_STEPS_TO_PROJECT_PAGE = 2
+_GITHUB_PROJECT_PAGES = {
+    *("", "actions", "archive", "blame", "blob", "branches", "commit", "commits", "compare", "contributors"),
+    *("discussions", "edit", "fork", "forks", "generate", "graphs", "issues", "labels", "milestone"),
+    *("milestones", "network", "pkgs", "projects", "pull", "pulls", "pulse", "raw", "releases", "security"),
+    *("settings", "stargazers", "tags", "tree", "watchers", "wiki"),
+}
 
 
 def open_sources(inputs: Sequence[str], stdin: bytes | None = None) -> LocalSite:
@@ -88,9 +96,19 @@ class SourceSite:
         address, _, query = request.url.removeprefix(BASE_URL).partition("?")
         if address == STDIN_NAME and self._stdin is not None:
             return Response(200, {"content-type": SCANNED_TEXT}, self._stdin, file=STDIN_NAME)
+        start = self._root
+        if steps_up := address.count(ABOVE_ROOT) if address.startswith(ABOVE_ROOT) else 0:
+            address = address.replace(ABOVE_ROOT, "")
+            if steps_up >= _STEPS_TO_PROJECT_PAGE and address.partition("/")[0] in _GITHUB_PROJECT_PAGES:
+                raise FetchError(
+                    "excluded", "it leads to one of the project's pages on GitHub, not to a file"
+                )
+            if repository_root(self._root):
+                return Response(404, detail="it leads out of the repository")
+            start = os.path.normpath(os.path.join(start, *[os.pardir] * steps_up))
         names = [unquote(segment, errors="surrogateescape") for segment in address.split("/") if segment]
         try:
-            return self._answer(names, as_code="plain=1" in query.split("&"))
+            return self._answer(start, names, as_code="plain=1" in query.split("&"))
         except PermissionError:
             return Response(403, detail="no permission to read it")
         except OSError as error:
@@ -100,8 +118,8 @@ class SourceSite:
     async def aclose(self) -> None:
         self._list.cache_clear()
 
-    def _answer(self, names: list[str], *, as_code: bool) -> Response:
-        path, is_folder, is_exact = self._root, True, True
+    def _answer(self, start: str, names: list[str], *, as_code: bool) -> Response:
+        path, is_folder, is_exact = start, True, True
         for name in names:
             entries = self._list(path) if is_folder else {}
             if name not in entries:
