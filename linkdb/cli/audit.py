@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import OutputsOption, choose_outputs, destination
+from linkdb.cli.parameters import Option
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.report.audit import WEIGHTS, check_queries
@@ -23,22 +22,22 @@ def command(
     options: Options,
     fail_on: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="CHECK",
             help="Exit 1 if this check finds something. A weight (high, medium, low) stands for all its"
             " checks. Repeat it, or use commas.",
-            autocompletion=_choices,
+            complete=_choices,
         ),
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "-f",
             "--format",
             metavar="FORMAT",
             help=f"One of {', '.join(FORMATS)}. By default text, or what the extension of -o says.",
-            rich_help_panel="Output",
-            autocompletion=lambda: list(FORMATS),
+            group="Output",
+            complete=lambda _: list(FORMATS),
         ),
     ] = None,
     output: OutputsOption = None,

@@ -3,11 +3,10 @@
 import textwrap
 from typing import Annotated, TextIO
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, destination, print_tables
+from linkdb.cli.parameters import Argument, Option
 from linkdb.errors import LinkdbError
 from linkdb.report.canned import canned
 from linkdb.report.listings import catalogue, query
@@ -23,15 +22,15 @@ def command(
     options: Options,
     name_or_sql: Annotated[
         str | None,
-        typer.Argument(
+        Argument(
             metavar="[NAME|SQL]",
             help="A canned query, or one statement that reads.",
-            autocompletion=_complete_name,
+            complete=_complete_name,
         ),
     ] = None,
     param: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="The text that :NAME stands for. Repeatable."),
+        Option(metavar="NAME=VALUE", help="The text that :NAME stands for. Repeatable."),
     ] = None,
     format: FormatOption = None,
     output: OutputsOption = None,
