@@ -1,0 +1,1 @@
+"""From a finding to its repair: source locations, suggestions, edits and redirect rules."""

@@ -1,0 +1,65 @@
+"""How a link must be written to reach another URL, in a page itself or in a generator's source file."""
+
+import posixpath
+from urllib.parse import unquote
+
+from linkdb import urls
+from linkdb.fix import paths, rewrite
+from linkdb.fix.source_files import SourceFiles, segments
+from linkdb.fix.written import Written
+from linkdb.store.repairs import PageLink
+
+
+def in_page(link: PageLink, written: Written, target: str) -> str:
+    path = rewrite.new_path(written.href, link.url, target, link.page)
+    return rewrite.new_href(written.href, link.url, target, path)
+
+
+def in_source(link: PageLink, written: Written, target: str, sources: SourceFiles) -> tuple[str, bool] | None:
+    """The new address, and whether the generator is sure to read it as meant. None if there is no way.
+
+    An author names a source file, which the generator turns into a URL, or else writes the URL.
+    """
+    old_path, address = rewrite.split(written.href)[0], rewrite.split(target)[0]
+    file = link.source_file or ""
+    if address == rewrite.split(link.url)[0] or rewrite.is_absolute(old_path):
+        return in_page(link, written, target), True
+    if written.is_page_name or paths.is_document(old_path) or (not old_path and _names_files(file, sources)):
+        meant, sure = sources.source_of(paths.without_index(address)), True
+        if meant is None:
+            return None
+        if written.is_page_name and not paths.is_document(old_path):
+            meant = paths.without_page_extension(meant)
+    else:
+        is_on_site = urls.site(address) == urls.site(link.page)
+        meant, sure = _copied_from(address, sources) if is_on_site else None, _names_files(file, sources)
+        if meant is None or old_path.startswith("/"):
+            return in_page(link, written, target), True
+    if old_path.startswith("/"):
+        path = paths.as_url_path("/" + meant.removeprefix(sources.folder + "/"))
+        sure = sources.segments_of(address)[-len(segments(path)) :] == segments(path)
+    else:
+        end, start = ("/" + one.removeprefix(sources.folder + "/") for one in (meant, file))
+        path = rewrite.relative(paths.as_url_path(end), paths.as_url_path(start), like=old_path)
+    href, as_url = rewrite.new_href(written.href, link.url, target, path), in_page(link, written, target)
+    if unquote(path) == unquote(old_path) and not written.is_page_name:
+        return as_url, False  # The file is named rightly, so this generator does not turn names into URLs.
+    return href, sure or href == as_url
+
+
+def _names_files(file: str, sources: SourceFiles) -> bool:
+    """Whether this file links to others by their source paths, so that its generator translates those."""
+    return any(
+        paths.is_document(rewrite.split(one.href)[0])
+        and not (one.is_page_name or rewrite.is_absolute(one.href))
+        for one in sources.written_in(file)
+    )
+
+
+def _copied_from(url: str, sources: SourceFiles) -> str | None:
+    """The file among the sources, such as an image, that the site has at the same path."""
+    if paths.is_page(url):
+        return None
+    names = unquote(urls.path(url)).split("/")[1:]
+    files = (posixpath.normpath(posixpath.join(sources.folder, *names[at:])) for at in range(len(names)))
+    return next((file for file in files if file in sources.files), None)
