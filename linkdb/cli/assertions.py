@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, keys_of, open_crawl, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
+from linkdb.cli.parameters import Option
 from linkdb.errors import LinkdbError
 from linkdb.report import assertions
 from linkdb.report.assertions import Result
@@ -31,8 +30,8 @@ _log = logging.getLogger("linkdb")
 @with_options("db", "Assertions", *_FOR_READING)
 def command(
     options: Options,
-    true: Annotated[bool, typer.Option("--true", help="List only the rows where it exists.")] = False,
-    false: Annotated[bool, typer.Option("--false", help="List only the rows where it does not.")] = False,
+    true: Annotated[bool, Option("--true", help="List only the rows where it exists.")] = False,
+    false: Annotated[bool, Option("--false", help="List only the rows where it does not.")] = False,
     format: FormatOption = None,
     output: OutputsOption = None,
 ) -> int:

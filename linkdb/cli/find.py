@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
+from linkdb.cli.parameters import Argument, Option
 from linkdb.report.links import find
 from linkdb.settings import rules, values
 from linkdb.settings.options import OPTIONS
@@ -20,13 +19,14 @@ def command(
     options: Options,
     patterns: Annotated[
         list[str],
-        typer.Argument(
-            metavar="PATTERN...", help="Part of a URL, a glob with *, or re: and a regular expression."
-        ),
+        Argument(metavar="PATTERN...", help="Part of a URL, a glob with *, or re: and a regular expression."),
     ],
     group_by: Annotated[
         Literal["none", "url", "page"],
-        typer.Option(metavar="none|url|page", help="One row for each of these.", show_default=False),
+        Option(
+            metavar="none|url|page",
+            help="One row for each of these.",
+        ),
     ] = "none",
     format: FormatOption = None,
     output: OutputsOption = None,

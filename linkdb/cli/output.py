@@ -9,9 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TextIO
 
-import typer
-
 from linkdb.cli.base import drop_output
+from linkdb.cli.parameters import Option
 from linkdb.errors import LinkdbError
 from linkdb.report import formats
 from linkdb.report.formats import FORMATS, REPORT_FORMATS, TABLE_FORMATS
@@ -25,13 +24,13 @@ _PANEL = "Output"
 
 
 def _format_option(choices: Sequence[str], more: str = "") -> object:
-    return typer.Option(
+    return Option(
         "-f",
         "--format",
         metavar="FORMAT",
         help=f"One of {', '.join(choices)}{more}. By default text, or what the extension of -o says.",
-        rich_help_panel=_PANEL,
-        autocompletion=lambda: list(choices),
+        group=_PANEL,
+        complete=lambda _: list(choices),
     )
 
 
@@ -39,16 +38,16 @@ FormatOption = Annotated[str | None, _format_option(TABLE_FORMATS)]
 ReportFormatOption = Annotated[str | None, _format_option(REPORT_FORMATS, ", or your own MODULE:NAME")]
 OutputOption = Annotated[
     Path | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write to this file.", rich_help_panel=_PANEL),
+    Option("-o", "--output", metavar="FILE", help="Write to this file.", group=_PANEL),
 ]
 OutputsOption = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "-o",
         "--output",
         metavar="FILE",
         help="Write to this file, or with - to standard output. Repeatable.",
-        rich_help_panel=_PANEL,
+        group=_PANEL,
     ),
 ]
 

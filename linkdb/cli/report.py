@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-
 from linkdb.cli.options import Options, open_crawl, with_options
 from linkdb.cli.output import Output, OutputsOption, ReportFormatOption, choose_outputs, destination
+from linkdb.cli.parameters import Option
 from linkdb.errors import LinkdbError
 from linkdb.report.formats import BY_PAGE_FORMATS, REPORT_FORMATS
 
@@ -19,13 +18,11 @@ def command(
     options: Options,
     group_by: Annotated[
         Literal["url", "page"] | None,
-        typer.Option(
-            metavar="url|page", help="One entry a problem (the default), or every place, page by page."
-        ),
+        Option(metavar="url|page", help="One entry a problem (the default), or every place, page by page."),
     ] = None,
     page: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATTERN", help="Every place on the pages that match. Repeatable."),
+        Option(metavar="PATTERN", help="Every place on the pages that match. Repeatable."),
     ] = None,
     format: ReportFormatOption = None,
     output: OutputsOption = None,

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Literal
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, print_tables
+from linkdb.cli.parameters import Option
 from linkdb.report.links import status, status_filters
 
 
@@ -15,7 +14,7 @@ def command(
     options: Options,
     include: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "-i",
             "--include",
             metavar="STATUS",
@@ -24,16 +23,17 @@ def command(
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        typer.Option("-x", "--exclude", metavar="STATUS", help="Leave out this status. Repeatable."),
+        Option("-x", "--exclude", metavar="STATUS", help="Leave out this status. Repeatable."),
     ] = None,
     group_by: Annotated[
         Literal["none", "url", "page", "status", "host"],
-        typer.Option(
-            metavar="none|url|page|status|host", help="One row for each of these.", show_default=False
+        Option(
+            metavar="none|url|page|status|host",
+            help="One row for each of these.",
         ),
     ] = "none",
     first: Annotated[
-        bool, typer.Option("--first", help="Use the first status of a redirect chain, not the last.")
+        bool, Option("--first", help="Use the first status of a redirect chain, not the last.")
     ] = False,
     format: FormatOption = None,
     output: OutputsOption = None,

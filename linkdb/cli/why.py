@@ -6,11 +6,10 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import Annotated, TextIO
 
-import typer
-
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, destination
+from linkdb.cli.parameters import Argument
 from linkdb.report import escape
 from linkdb.report.display import Display
 from linkdb.report.formats import write_table
@@ -28,7 +27,7 @@ def command(
     options: Options,
     url: Annotated[
         str,
-        typer.Argument(metavar="URL", help="A whole URL, a path under the target, or a file of the folder."),
+        Argument(metavar="URL", help="A whole URL, a path under the target, or a file of the folder."),
     ],
     format: FormatOption = None,
     output: OutputsOption = None,

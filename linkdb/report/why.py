@@ -105,7 +105,7 @@ def _robots(db: sqlite3.Connection, url: str) -> Iterator[Line]:
 
 def _hops(db: sqlite3.Connection, url: str) -> Iterator[Line]:
     for hop in records(db, "select hop_url, status from hops where url = :url order by step", url=url):
-        yield Line("hop", hop["hop_url"], None, str(hop["status"] or "idk"))
+        yield Line("hop", hop["hop_url"], None, str(hop["status"] or "no status"))
 
 
 def _faulty_fragments(db: sqlite3.Connection, addresses: list[Record]) -> list[Record]:
