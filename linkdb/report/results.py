@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -14,6 +15,7 @@ from linkdb.settings import plugins
 from linkdb.store import reader
 
 if TYPE_CHECKING:
+    from linkdb.fix.repairs import Repairs
     from linkdb.report.audit import Check
     from linkdb.report.diff import Diff
 
@@ -42,6 +44,25 @@ class Crawl(JudgedCrawl):
         from linkdb.report.diff import compare
 
         return compare(old.path if isinstance(old, Crawl) else Path(old), self.path, links=links)
+
+    def repairs(self, within: str | os.PathLike[str] | None = None) -> "Repairs":
+        """What `linkdb fix` would do: `.sure`, `.rest`, `.diff()` and `.write()`."""
+        from linkdb.fix.repairs import Repairs
+
+        with reader.translated(self.path):
+            return Repairs(self.db, within)
+
+    def redirect_rules(self, format: str) -> str:
+        """Rules for the pages that moved since the baseline, or else since the previous crawl.
+
+        The format is netlify, nginx, apache or csv.
+        """
+        from linkdb.fix.rules import find_rules, write_rules
+        from linkdb.report.diff import previous
+
+        earlier = Path(self.settings.baseline) if self.settings.baseline else previous(self.path)
+        with closing(reader.connect(earlier)) as old, reader.translated(self.path):
+            return write_rules(find_rules(old, self.db), format)
 
     def report(
         self, format: str | Reporter = "text", *, by_page: bool = False, pages: Sequence[Pattern] = ()
