@@ -15,7 +15,9 @@ _ISO_639_1 = (
 )
 _LANGUAGE = re.compile(rf"({_ISO_639_1.replace(' ', '|')})([-_][a-z0-9]{{2,4}}){{0,2}}")
 _LANGUAGE_PARAMETERS = ("hl", "lang", "language", "locale")
-_SIGN_IN = re.compile(r"[/.](log-?[io]n|sign[-_]?(in|on|up)|sso|saml|o?auth\w*|wp-login|accounts?)([/.]|$)")
+_SIGN_IN = re.compile(
+    r"[/.](log-?[io]n|sign[-_]?(in|on|up)|sso|saml|o?auth(2|orize|enticate)?|wp-login|accounts?)([/.]|$)"
+)
 _ERROR_PAGE = re.compile(r"40[34]|410|error|(page[-_]?)?not[-_]?found")
 _FRONT_PAGE_NAMES = ("home", "default.aspx")
 _LATEST = ("latest", "stable", "current")

@@ -80,6 +80,9 @@ def _distance(one: str, other: str) -> int | None:
     fewer, more = sorted((paths.words(one), paths.words(other)), key=len)
     if not fewer or not all(any(_is_same_word(word, candidate) for candidate in more) for word in fewer):
         return None
+    numbers = paths.numbers(" ".join(fewer))
+    if paths.numbers(" ".join(more))[: len(numbers)] != numbers:
+        return None
     if len(fewer) == len(more):
         return 1
     return 2 if len(more) <= 2 * len(fewer) + 1 else None

@@ -30,7 +30,8 @@ _PARAMETER = re.compile(
 
 _RST_EMBEDDED = re.compile(r"`(?P<text>[^`<>]*)<(?P<href>[^`<>\s]*[^`<>\s_])>`_")
 _RST_UNNAMED = re.compile(
-    r"^[ \t]*(?:\.\. (?:\|[^|\n]+\| +)?(?:image|figure)::|:target:|\.\. __:|__)\s+(?P<href>\S*[^\s_])[ \t\r]*$",
+    r"^[ \t]*(?:\.\. (?:\|[^|\n]+\| +)?(?:image|figure)::|:target:|\.\. __:|__)"
+    r"\s+(?P<href>\S*[^\s_])[ \t\r]*$",
     re.M,
 )
 _RST_TARGET = re.compile(
