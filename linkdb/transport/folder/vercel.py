@@ -123,7 +123,10 @@ def _spelling_rules(path: str, base_path: str, clean_urls: bool, trailing_slash:
             (r":page(.+)\.html{/}?", ":page" + slash),
         ]
     if trailing_slash is True:
-        moves += [(r":page((?!\.well-known/)(?:.*/)?[^/.]+)", ":page/"), (r":file(.+\.\w+)/", ":file")]
+        moves += [
+            (r":page((?!\.well-known/)(?:.*/)?[^/.]+)", ":page/"),
+            (r":file((?!\.well-known/).*[^/]\.\w+)/", ":file"),
+        ]
     elif trailing_slash is False:
         moves += [(":page(.+)/", ":page")]
     return [Rule(path, None, base_path + old, base_path + new, 308, forced=True) for old, new in moves]
