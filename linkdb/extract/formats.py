@@ -28,6 +28,8 @@ SOURCE_TYPES = {
     SCANNED_TEXT: "linkdb.extract.plain_text",
 }
 """The module whose `scan(text)` reads each media type. It is imported at its first use."""
+BASE_URL = "https://files.invalid/"
+"""The made-up URL of the root of the repository whose files are checked."""
 ABOVE_ROOT = "..%2F"
 
 _HAS_OWN_ROOT = re.compile(r"\s*(?:[/\\]|[A-Za-z][\w+.-]*:)")
@@ -105,12 +107,11 @@ def resolve_in_sources(base: str, href: str) -> str | None:
     A URL parser drops them, so that `../LICENSE` in the top README would seem to work.
     """
     url = urls.resolve(base, href)
-    if url is None or ".." not in href or _HAS_OWN_ROOT.match(href):
+    if url is None or ".." not in href or _HAS_OWN_ROOT.match(href) or not base.startswith(BASE_URL):
         return url
     path = posixpath.dirname(urls.path(base))[1:] + "/" + re.split("[?#]", href, maxsplit=1)[0]
     steps_up = posixpath.normpath(path.lstrip("/")).split("/").count("..")
-    root = urls.origin(url) + "/"
-    return root + ABOVE_ROOT * steps_up + url.removeprefix(root)
+    return BASE_URL + ABOVE_ROOT * steps_up + url.removeprefix(BASE_URL) if steps_up else url
 
 
 def _scan(media_type: str, source: SourceText) -> tuple[Scan, list[Written]]:

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -36,7 +37,21 @@ def read_toml(path: str | Path) -> dict[str, Any]:
 
 
 def has_reference(text: str) -> bool:
-    return any(not found[1] for found in _REFERENCE.finditer(text))
+    return next(variables_in(text), None) is not None
+
+
+def variables_in(value: Any) -> Iterator[str]:
+    """The names that `expand` would look up."""
+    if isinstance(value, str):
+        yield from (found[2] for found in _REFERENCE.finditer(value) if not found[1])
+    elif isinstance(value, list | dict):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from variables_in(item)
+
+
+def escape(text: str) -> str:
+    """What to write so that `expand` gives this text."""
+    return _REFERENCE.sub(r"$\g<0>", text)
 
 
 def expand(value: Any) -> Any:

@@ -3,12 +3,13 @@
 import os
 import re
 import textwrap
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from linkdb import tokens, urls
 from linkdb.errors import LinkdbError
 from linkdb.settings import documents
 from linkdb.settings.options import OPTIONS
@@ -43,6 +44,7 @@ def saved(key: str, value: Any, where: str, notify: Notify, *, absolute: bool) -
     if option.urls:
         # A URL parser drops tabs and newlines, so they must not hide a password here.
         value = _CREDENTIALS.sub(lambda found: _credentials(found, notify), re.sub(r"[\t\r\n]", "", value))
+        value = _without_tokens(value, notify)
     if absolute and option.locate and not value.startswith("${"):
         return option.locate(os.getcwd(), value)
     return value
@@ -65,6 +67,16 @@ def _credentials(found: re.Match[str], notify: Notify) -> str:
     return f"{scheme}{kept}{_variable(f'password_{host}', f'the password for {host}', notify)}@{host}"
 
 
+def _without_tokens(url: str, notify: Notify) -> str:
+    for token in reversed(list(tokens.find(url))):
+        if not documents.has_reference(token.value):
+            name = re.findall(r"\w+", url[: token.start])[-1]
+            host = urls.site(urls.normalise(url if "://" in url else f"https://{url}") or "")
+            variable = _variable(f"{name}_{host}", f"the {name} for {host}", notify)
+            url = url[: token.start] + variable + url[token.start + len(token.value) :]
+    return url
+
+
 def _variable(name: str, what: str, notify: Notify) -> str:
     variable = "LINKDB_" + re.sub(r"[^A-Z0-9]+", "_", name.upper())
     notify(f"{what} was not saved; set it in the environment variable {variable}")
@@ -84,17 +96,18 @@ def name_in(document: MutableMapping[str, Any], key: str) -> str:
     return next((name for name in document if name.replace("-", "_") == key), spelling(key))
 
 
-def template(targets: list[str]) -> str:
-    """A settings file with these targets, and each other option as a comment that shows its default."""
+def template(chosen: Mapping[str, Any]) -> str:
+    """A settings file with the chosen options, and each other one as a comment that shows its default."""
     lines = [
         "# Settings for linkdb. Options on the command line win over these.",
-        "# ${NAME} in a value is read from the environment: keep secrets there.",
+        "# ${LINKDB_NAME} in a value is read from the environment: keep secrets there.",
+        "# Other variables, and options that run code, need --config linkdb.toml.",
         "",
-        tomlkit.dumps({"targets": targets}).strip(),
+        *(f"{spelling(key)} = {_toml(value)}" for key, value in chosen.items()),
     ]
     group = None
     for key, option in OPTIONS.items():
-        if key == "targets":
+        if key in chosen:
             continue
         if option.group != group:
             group = option.group
@@ -107,3 +120,16 @@ def template(targets: list[str]) -> str:
         about = textwrap.fill(option.help + form, 80, initial_indent="# ", subsequent_indent="# ")
         lines += ["", about, "# " + tomlkit.dumps({spelling(key): sample}).strip()]
     return "\n".join(lines) + "\n"
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, list):
+        items = [_toml(item) for item in value]
+        return (
+            f"[{items[0]}]"
+            if len(items) == 1
+            else "".join(["[\n", *(f"    {item},\n" for item in items), "]"])
+        )
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return f"'{value}'"  # A regular expression is easier to read with no escapes.
+    return str(tomlkit.item(value).as_string())

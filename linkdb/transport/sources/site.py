@@ -9,14 +9,12 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from linkdb.errors import LinkdbError
-from linkdb.extract.formats import ABOVE_ROOT, SCANNED_TEXT, type_of_source
+from linkdb.extract.formats import ABOVE_ROOT, BASE_URL, SCANNED_TEXT, type_of_source
 from linkdb.transport.base import FetchError, Request, Response
 from linkdb.transport.local import LinkList, LocalSite
 from linkdb.transport.machine import raise_if_exhausted
 from linkdb.transport.sources.inputs import find_documents, repository_root
 
-BASE_URL = "https://files.invalid/"
-"""Stands for the repository's root."""
 STDIN_NAME = "(stdin)"
 
 _OTHER_FILE = "application/octet-stream"
