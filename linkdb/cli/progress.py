@@ -36,17 +36,20 @@ class _Meter:
     """The rate over the last few seconds. A resumed crawl starts with much done, so totals would mislead."""
 
     def __init__(self) -> None:
-        self._samples: deque[tuple[float, int]] = deque()
+        self._samples: deque[tuple[float, int, int]] = deque()
 
     def summary(self, now: "Progress") -> str:
-        self._samples.append((now.seconds, now.done))
+        self._samples.append((now.seconds, now.done, now.queued))
         while len(self._samples) > 2 and now.seconds - self._samples[1][0] >= _RATE_WINDOW:
             self._samples.popleft()
-        then, done = self._samples[0]
+        then, done, queued = self._samples[0]
         parts = [f"{now.done:,} done", f"{now.queued:,} queued", f"{now.broken:,} broken"]
         if now.done > done and now.seconds > then:
             rate = (now.done - done) / (now.seconds - then)
-            parts += [f"{rate:,.{0 if rate >= 10 else 1}f}/s", f"{_clock(now.queued / rate)} left"]
+            parts.append(f"{rate:,.{0 if rate >= 10 else 1}f}/s")
+            # While the queue grows, nothing says how much is still to be found.
+            if now.queued <= queued:
+                parts.append(f"{_clock(now.queued / rate)} left")
         return ", ".join(parts)
 
 
