@@ -27,6 +27,7 @@ COMMANDS = {
     "assert": ("assertions", "Check pages against CSS selectors and meta fixtures."),
     "why": ("why", "Tell one URL's story."),
     "query": ("query", "Run a canned query, or any SQL."),
+    "audit": ("audit", "Run the checks of a site audit on a stored crawl."),
     "diff": ("diff", "Show what changed between two crawls."),
     "serve": ("serve", "Browse a crawl in Datasette."),
     "init": ("init", "Write a commented linkdb.toml."),

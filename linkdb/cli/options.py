@@ -10,8 +10,8 @@ Such a command also takes `--config`, `-p`, `-q`, `-v` and `--no-progress`.
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import linkdb
@@ -48,6 +48,9 @@ class Options(dict[str, Any]):
         self._sources = Sources(config, names)
         self.messages = Settings(**self._sources.merged(_MESSAGES, typed))
         super().__init__(self._sources.merged(keys, typed))
+        # Only the command line can silence this, or a file could hide that it is in use.
+        if self._sources.file_in_use and not typed.get("quiet"):
+            say(f"Using the settings in {self._sources.file_in_use}")
 
     @property
     def db(self) -> str:
@@ -63,15 +66,21 @@ def open_crawl(options: Options) -> "Crawl":
     return linkdb.open(options.db, **{key: options[key] for key in JUDGING if key in options})
 
 
-def run_crawl(options: Options) -> "Crawl":
-    """Crawls, with the progress display."""
+@contextmanager
+def progress_of(options: Options) -> Iterator[Callable[["linkdb.Progress"], None] | None]:
+    """A function for `on_progress`. Meanwhile, what a task prints is kept out of the report."""
     from linkdb.cli.progress import display
 
+    shown = options.messages.progress and not options.messages.quiet
+    with display(shown=shown) as on_progress, redirect_stdout(sys.stderr):
+        yield on_progress
+
+
+def run_crawl(options: Options) -> "Crawl":
+    """Crawls, with the progress display."""
     keywords = options.for_crawl()
     try:
-        shown = options.messages.progress and not options.messages.quiet
-        # What a task prints must not end up in the report.
-        with display(shown=shown) as on_progress, redirect_stdout(sys.stderr):
+        with progress_of(options) as on_progress:
             return linkdb.crawl(*keywords.pop("targets", ()), on_progress=on_progress, **keywords)
     except KeyboardInterrupt:
         without = ", without --restart," if keywords.get("restart") else ""
@@ -80,14 +89,18 @@ def run_crawl(options: Options) -> "Crawl":
         raise
 
 
-def with_options(*names: str) -> Callable[[Function], Command]:
-    """Adds the named keys and groups to a command, which gets their merged values as `options`."""
+def with_options(*names: str, typed_only: Sequence[str] = ()) -> Callable[[Function], Command]:
+    """Adds the named keys and groups to a command, which gets their merged values as `options`.
+
+    The keys in `typed_only` are never taken from a file or a profile.
+    """
     keys = keys_of(*names)
 
     def decorate(function: Function) -> Command:
         def run(typed: dict[str, Any], config: str | None, profile: list[str] | None, **own: Any) -> Any:
             checked = {key: OPTIONS[key].check(value, flag_of(key)) for key, value in typed.items()}
-            options = Options(keys, checked, config, profile or [])
+            wanted = [key for key in keys if key in typed or key not in typed_only]
+            options = Options(wanted, checked, config, profile or [])
             show_log(quiet=options.messages.quiet, verbose=options.messages.verbose)
             return function(options=options, **own)
 

@@ -3,16 +3,18 @@
 import os
 import re
 
-from linkdb import urls
+from linkdb import tokens, urls
 from linkdb.settings import values
 
 _HAS_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _HOST = re.compile(r"(?:localhost|\[[\da-f:.]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?", re.IGNORECASE)
+_HOST_NAME = re.compile(r"(?:\w[\w.-]*|\[.+\])(?::\d+)?")
 _FILE_NAME = re.compile(r"\.(?:x?html?|xml|txt|gz|rss|atom|toml|db|php|json)$", re.IGNORECASE)
 
 
 def shown(text: str) -> str:
-    """Quoted for a message, with no password, even one whose `/` or `#` breaks the URL."""
+    """Quoted for a message, with no token and no password, even one whose `/` or `#` breaks the URL."""
+    text = tokens.hide(text)
     return repr(re.sub(r"^(\s*\w+:/+)?[^/]*:.*@", r"\1", urls.without_credentials(text), flags=re.DOTALL))
 
 
@@ -36,7 +38,9 @@ def target(value: object) -> str:
     if os.path.isdir(name):
         return name
     if os.path.exists(name):
-        raise ValueError(f"{shown(name)} is a file; give its folder or, if it lists URLs, use --sitemap")
+        raise ValueError(
+            f"{shown(name)} is a file; give its folder, use linkdb check, or for a list use --urls"
+        )
     raise ValueError(f"there is no folder {shown(name)}; a URL starts with http:// or https://")
 
 
@@ -54,8 +58,17 @@ def sitemap(value: object) -> str:
 def base_url(value: object) -> str:
     url = urls.without_credentials(web_url(value))
     if "?" in url:
-        raise ValueError(f"{url!r} has a query, so no file can be under it")
+        raise ValueError(f"{shown(url)} has a query, so no file can be under it")
     return url.removesuffix("/") + "/"
+
+
+def host(value: object) -> str:
+    """A site, as `urls.site` gives it. A whole URL stands for its host."""
+    typed = values.text(value).strip()
+    url = urls.normalise(typed if _HAS_SCHEME.match(typed) else f"https://{typed}") or ""
+    if not url.startswith(urls.WEB) or not _HOST_NAME.fullmatch(urls.site(url)):
+        raise ValueError(f"{shown(typed)} is not a host, such as github.com")
+    return urls.site(url)
 
 
 def remaps(value: object) -> list[tuple[str, str]]:

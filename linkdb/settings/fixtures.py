@@ -34,7 +34,7 @@ class Checked(NamedTuple):
 
 
 def load_fixtures(globs: Iterable[str]) -> list[Fixture]:
-    files = {os.path.realpath(file): file for pattern in globs for file in _files(pattern)}
+    files = {os.path.realpath(file): file for pattern in globs for file in fixture_files(pattern)}
     return [fixture for file in files.values() for fixture in _load(file)]
 
 
@@ -70,7 +70,7 @@ def _check(
             yield Checked(url, key, None, "")
 
 
-def _files(pattern: str) -> list[str]:
+def fixture_files(pattern: str) -> list[str]:
     matches = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
     if files := [
         name for name in matches if name.lower().endswith((".toml", ".py")) and os.path.isfile(name)
@@ -79,8 +79,12 @@ def _files(pattern: str) -> list[str]:
     raise LinkdbError(f"--fixtures: {pattern!r} matches no .toml or .py file")
 
 
+def is_python(file: str) -> bool:
+    return file.lower().endswith(".py")
+
+
 def _load(file: str) -> Iterator[Fixture]:
-    if file.lower().endswith(".py"):
+    if is_python(file):
         try:
             pages, wanted = runpy.run_path(file).get("fixtures"), "a list named fixtures"
         except (Exception, SystemExit) as error:

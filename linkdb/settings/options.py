@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from linkdb import tokens
 from linkdb.errors import LinkdbError
 from linkdb.patterns import Pattern, as_text
 from linkdb.settings import addresses, headers, plugins, rules, values
@@ -53,8 +54,8 @@ class Settings:
         (), each(addresses.sitemap), "URL|PATH|auto", "More start pages, from a sitemap or feed.",
         urls=True, locate=locate)
     urls: str | None = _scope(
-        None, path, "FILE", "Check the URLs listed in a text, CSV, TSV or xlsx file, and follow nothing.",
-        locate=locate_path)
+        None, values.existing_file, "FILE",
+        "Check the URLs listed in a text, CSV, TSV or xlsx file, and follow nothing.", locate=locate_path)
     base_url: str | None = _scope(
         None, addresses.base_url, "URL", "Where a folder will be published, if not at its canonical URL.",
         urls=True)
@@ -99,7 +100,7 @@ class Settings:
         "obey", choice("obey", "strict", "ignore"), "obey|strict|ignore",
         "How to treat robots.txt. It is only ever ignored on hosts that you typed.", scope=True)
     robots_ignore: tuple[str, ...] = _request(
-        (), each(values.text), "HOST", "Set robots.txt aside for this host, to check links there.",
+        (), each(addresses.host), "HOST", "Set robots.txt aside for this host, to check links there.",
         scope=True)
     user_agent: str = _request(f"linkdb/{__version__}", headers.user_agent, "TEXT", "The User-Agent header.")
     email: str | None = _request(None, headers.email, "ADDRESS", "A contact to add to the user agent.")
@@ -131,7 +132,7 @@ class Settings:
         None, whole(0, 256), "N", "Worker processes, if not by cores; 0 works in this process.", scope=False)
     keep_contacts: bool = _reading(False, flag, "", "Store the addresses in mailto:, tel: and sms: links.")
     extract: tuple[str, ...] = _reading(
-        (), each(values.text), "NAME=CSS[@ATTRIBUTE]", "Store what a selector matches on each page.")
+        (), flat(values.extract), "NAME=CSS[@ATTRIBUTE]", "Store what a selector matches on each page.")
     tasks: tuple[str | Callable[..., Any], ...] = _reading(
         (), each(plugins.task), "MODULE:NAME", "A function of each parsed page, whose result is stored.",
         flags=("--task",), carried=False)
@@ -149,8 +150,8 @@ class Settings:
         "A 5xx or timeout on another site is broken after three crawls in a row that span this time.",
         carried=True)
     source: str | None = _file(
-        None, path, "DIR", "The site's source files, to show where each faulty link is written.",
-        carried=True, locate=locate_path)
+        None, values.existing_folder, "DIR",
+        "The site's source files, to show where each faulty link is written.", carried=True, locate=locate_path)
 
     exists: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "Every page must match this selector.")
     absent: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "No page may match this selector.")
@@ -226,7 +227,8 @@ def _plain(value: object, option: Option) -> object:
     if isinstance(value, re.Pattern):
         return as_text(value)
     if isinstance(value, str):
-        return without_credentials(value) if option.urls and value.startswith(WEB) else value
+        is_url = option.urls and value.startswith(WEB)
+        return tokens.hide(without_credentials(value)) if is_url else value
     return value if isinstance(value, int | float | None) else {"code": plugins.name_of(value)}
 
 

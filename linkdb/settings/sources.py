@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from linkdb import urls
 from linkdb.errors import LinkdbError
-from linkdb.settings import documents, profiles, values
+from linkdb.settings import documents, profiles, trust, values
 from linkdb.settings.options import OPTIONS, Header, key_of
 
 FILE_NAME = "linkdb.toml"
@@ -20,11 +20,15 @@ class Source:
     """For each key, its spelling in the file and its raw value."""
     folder: str
     """Where its relative paths start; empty for the current folder."""
+    trusted: bool = True
+    """False for a file that was found, and not named by the user."""
 
     def value(self, key: str) -> Any:
         """Checked only now, so that a command does not need the variables of keys that it never uses."""
         option, (spelling, raw) = OPTIONS[key], self.entries[key]
         where = f"{self.name}: {spelling}"
+        if not self.trusted:
+            self._refuse(where, trust.refusal(key, raw))
         try:
             raw = documents.expand(raw)
         except ValueError as error:
@@ -34,7 +38,17 @@ class Source:
                 option.locate(self.folder, one) if isinstance(one, str) else one for one in values.items(raw)
             ]
             raw = found if isinstance(raw, list) else found[0]
-        return option.check(raw, where)
+        value = option.check(raw, where)
+        if not self.trusted:
+            self._refuse(where, trust.refusal_of_value(key, value))
+        return value
+
+    def _refuse(self, where: str, action: str | None) -> None:
+        if action:
+            raise LinkdbError(
+                f"{where}: a settings file that was only found may not {action}; "
+                f"if you trust it, add --config {self.name}"
+            )
 
 
 class Sources:
@@ -44,6 +58,10 @@ class Sources:
         self._file = _settings_file(config)
         paths = [str(profiles.existing(name)) for name in dict.fromkeys(profile_names)]
         self._profiles = [_source(path, documents.read_toml(path), "") for path in paths]
+
+    @property
+    def file_in_use(self) -> str | None:
+        return self._file.name if self._file.entries else None
 
     def merged(self, keys: Collection[str], typed: Mapping[str, Any]) -> dict[str, Any]:
         """The values of those of `keys` that are set anywhere. `typed` is the command line."""
@@ -63,7 +81,7 @@ class Sources:
 
 def _settings_file(config: str | None) -> Source:
     if config is None and os.path.lexists(FILE_NAME):
-        config = FILE_NAME
+        return replace(_settings_file(FILE_NAME), trusted=False)
     if config is not None:
         table = documents.read_toml(config)
         section = _section(config, table)
@@ -72,7 +90,7 @@ def _settings_file(config: str | None) -> Source:
         return _source(config, table if section is None else section, os.path.dirname(config))
     name = "pyproject.toml"
     section = _section(name, documents.read_toml(name)) if os.path.isfile(name) else None
-    return _source(name, section or {}, "")
+    return replace(_source(name, section or {}, ""), trusted=False)
 
 
 def _section(name: str, table: Mapping[str, Any]) -> Mapping[str, Any] | None:

@@ -144,12 +144,32 @@ def existing_file(value: object) -> str:
     return name
 
 
+def existing_folder(value: object) -> str:
+    if not os.path.isdir(name := path(value)):
+        raise ValueError(f"there is no folder {name!r}")
+    return name
+
+
 def program(value: object) -> str:
     import shutil
 
     if found := shutil.which(name := path(value)):
         return found
     raise ValueError(f"there is no program {name!r}")
+
+
+def extract(value: object) -> list[str]:
+    """`NAME=CSS[@ATTRIBUTE]`, or a table of selectors by name."""
+    from linkdb.extract.extracts import parse_extract
+
+    rules = (
+        [f"{name}={text(css)}" for name, css in value.items()]
+        if isinstance(value, Mapping)
+        else [text(value)]
+    )
+    for rule in rules:
+        parse_extract(rule)
+    return rules
 
 
 def selector(value: object) -> str:

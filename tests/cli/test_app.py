@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +106,11 @@ def test_the_shell_completes(typed, offered):
     profiles.create("docs", "")
     words = {"COMP_WORDS": f"linkdb {typed}", "COMP_CWORD": str(len(typed.split()))}
     assert linkdb(_LINKDB_COMPLETE="complete_bash", **words).stdout.split() == [offered]
+
+
+def test_a_settings_file_cannot_hide_that_it_is_in_use(capsys):
+    Path("linkdb.toml").write_text("quiet = true")
+    assert main(["query"]) == 0
+    assert capsys.readouterr().err == "Using the settings in linkdb.toml\n"
+    assert main(["query", "-q"]) == 0
+    assert capsys.readouterr().err == ""

@@ -158,3 +158,35 @@ def test_every_option_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs/options.md").read_text()
     flags = [(option.flags or [f"--{key.replace('_', '-')}"])[-1] for key, option in OPTIONS.items()]
     assert [flag for flag in flags[1:] if not re.search(f"{flag}[ `]", manual)] == []
+
+
+@pytest.mark.parametrize("typed", ["GitHub.com", " github.com/a/tree ", "https://github.com:443/a?b#c"])
+def test_a_host_may_be_pasted_in_any_form(typed):
+    assert make_settings({"robots_ignore": typed}).robots_ignore == ("github.com",)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("robots_ignore", "*"),
+        ("robots_ignore", "a.test,b.test"),
+        ("extract", ".price"),
+        ("extract", "price=[["),
+        ("source", "missing"),
+        ("urls", "missing.txt"),
+    ],
+)
+def test_hosts_selectors_and_paths_are_checked_at_once(key, value):
+    with pytest.raises(LinkdbError, match=f"^{key}: "):
+        make_settings({key: value})
+
+
+def test_extracts_may_be_a_table():
+    assert make_settings({"extract": {"price": ".price@content"}}).extract == ("price=.price@content",)
+
+
+def test_a_token_in_a_target_is_neither_stored_nor_shown():
+    settings = make_settings({"targets": "https://a.test/?access_token=hunter2"})
+    assert stored(settings)["targets"] == ["https://a.test/?access_token=hidden"]
+    with pytest.raises(LinkdbError, match="access_token=hidden"):
+        make_settings({"base_url": "https://a.test/?access_token=hunter2"})

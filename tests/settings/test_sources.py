@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,18 +61,53 @@ def test_paths_start_at_the_file_that_names_them():
     }
 
 
-def test_a_variable_is_needed_only_with_its_key(monkeypatch):
-    write("linkdb.toml", "strict = true\n[header.'a.test']\nT = 'x ${A_TOKEN} $${B}'")
-    assert merged(keys=["strict"]) == {"strict": True}
-    with pytest.raises(LinkdbError, match=r"linkdb\.toml: header: .* A_TOKEN is not set"):
+@pytest.mark.parametrize("file", ["linkdb.toml", "pyproject.toml"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tasks = ['job:size']",
+        "fetcher = 'job:fetcher'",
+        f"browser = '{sys.executable}'",
+        "browser-sandbox = false",
+        "fixtures = 'job.*'",
+        "header = 'A: ${HOME}'",
+        "remap = {'https://a.test/${HOME}' = 'https://b.test/'}",
+        "db = '../a.db'",
+        "db = '~/a.db'",
+        "db = 'outside/a.db'",
+        "source = 'outside'",
+    ],
+)
+def test_a_file_that_was_only_found_is_not_trusted(file, line, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd().parent))
+    Path("outside").symlink_to("..")
+    write("job.py", "")
+    write(file, f"[tool.linkdb]\n{line}")
+    with pytest.raises(LinkdbError, match=f"{file}: {line.split()[0]}: .* --config {file}"):
         merged()
-    monkeypatch.setenv("A_TOKEN", "t")
+    assert len(merged(file)) == 1
+
+
+def test_a_found_file_may_do_what_is_harmless():
+    write("seo.toml", "")
+    write(
+        "linkdb.toml", "db = 'a/../b.db'\ntasks = []\nfixtures = 'seo.*'\nexclude = '$${HOME}'\nsource = '.'"
+    )
+    assert merged()["exclude"] == ("${HOME}",)
+
+
+def test_a_variable_is_needed_only_with_its_key(monkeypatch):
+    write("linkdb.toml", "strict = true\n[header.'a.test']\nT = 'x ${LINKDB_TOKEN} $${B}'")
+    assert merged(keys=["strict"]) == {"strict": True}
+    with pytest.raises(LinkdbError, match=r"linkdb\.toml: header: .* LINKDB_TOKEN is not set"):
+        merged()
+    monkeypatch.setenv("LINKDB_TOKEN", "t")
     assert merged()["header"] == (Header("T", "x t ${B}", "a.test"),)
 
 
 def test_a_password_from_a_variable_cannot_change_the_host(monkeypatch):
-    monkeypatch.setenv("A_PASSWORD", "1/2#@")
-    write("linkdb.toml", "targets = 'https://ann:${A_PASSWORD}@a.test/'")
+    monkeypatch.setenv("LINKDB_PASSWORD", "1/2#@")
+    write("linkdb.toml", "targets = 'https://ann:${LINKDB_PASSWORD}@a.test/'")
     assert merged()["targets"] == ("https://ann:1%2F2%23%40@a.test/",)
 
 
