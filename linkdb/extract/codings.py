@@ -10,6 +10,10 @@ MAX_CODINGS = 5
 
 _NOT_ASKED_FOR = frozenset({"aes128gcm", "compress", "dcb", "dcz", "exi", "pack200-gzip", "x-compress"})
 """IANA's other codings. Such a body must not pass for a page without links."""
+_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_TRAILER_SIZE = 8
+_MAX_GZIP_HEADER = 128 * 1024
+_HAS_CHECKSUM, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT = 2, 4, 8, 16
 _ZSTD_WINDOW = 8 << 20
 """The most that HTTP allows (RFC 9659). By default each answer could claim 128 MB."""
 _ZSTD_STEP = 256
@@ -37,27 +41,23 @@ def _damaged(name: str) -> DecodeError:
 
 
 class _Zlib:
-    """Deflate, with or without its zlib wrapper, and gzip, whose members may follow one another."""
+    """Deflate, with or without its zlib wrapper, and gzip, whose members may follow one another.
+
+    Like Chromium, this skips the wrappers itself, so that a checksum may be missing or wrong.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
         self._stream: zlib._Decompress | None = None
         self._held = b""
-        self._junk = False
         self.finished = False
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        data, self._held = self._held + data, b""
-        while data and not self._junk:
+        while data:
             if self._stream is None:
-                if len(data) < 2:
-                    self._held = data
-                    return
-                self._junk = self.finished and not (self._name == "gzip" and data.startswith(b"\x1f\x8b"))
-                if self._junk:
-                    return
-                self._stream, self.finished = zlib.decompressobj(self._window_bits(data)), False
-            stream = self._stream
+                data = self._skip_wrapper(self._held + data)
+            if (stream := self._stream) is None:
+                return
             try:
                 yield (piece := stream.decompress(data, PIECE_SIZE))
                 while len(piece) == PIECE_SIZE and not stream.eof:
@@ -68,11 +68,35 @@ class _Zlib:
             if stream.eof:
                 self._stream, self.finished = None, True
 
-    def _window_bits(self, start: bytes) -> int:
-        if self._name == "gzip":
-            return 16 + zlib.MAX_WBITS
-        wrapped = start[0] & 0x0F == 8 and int.from_bytes(start[:2]) % 31 == 0  # RFC 1950, 2.2
-        return zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS
+    def _skip_wrapper(self, data: bytes) -> bytes:
+        """Start the next stream and give its first bytes, or else hold on until its header is whole."""
+        start = _GZIP_TRAILER_SIZE if self.finished else 0
+        self._held, first = data, data[start : start + 2]
+        if len(first) < 2:
+            return b""
+        if self.finished and not (self._name == "gzip" and first == _GZIP_MAGIC):
+            self._held = data[: start + 2]  # All the rest is junk, which browsers ignore.
+            return b""
+        if self._name == "deflate":
+            wrapped = first[0] & 0x0F == 8 and int.from_bytes(first) % 31 == 0  # RFC 1950, 2.2
+            start = 2 if wrapped else 0
+        elif first != _GZIP_MAGIC or _gzip_header_end(data, start) > _MAX_GZIP_HEADER:
+            raise _damaged("gzip")
+        elif (start := _gzip_header_end(data, start)) > len(data):
+            return b""
+        self._stream, self._held, self.finished = zlib.decompressobj(-zlib.MAX_WBITS), b"", False
+        return data[start:]
+
+
+def _gzip_header_end(data: bytes, start: int) -> int:
+    """RFC 1952, 2.3. It lies beyond the data if the header is not whole."""
+    flags, end = int.from_bytes(data[start + 3 : start + 4]), start + 10
+    if flags & _HAS_EXTRA:
+        end += 2 + int.from_bytes(data[end : end + 2], "little")
+    for text_flag in (_HAS_NAME, _HAS_COMMENT):
+        if flags & text_flag:
+            end = data.find(b"\0", end) + 1 or len(data) + 1
+    return end + 2 if flags & _HAS_CHECKSUM else end
 
 
 class _Brotli:

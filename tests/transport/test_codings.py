@@ -19,6 +19,8 @@ TEXT = b"<p>hello</p>" * 1000
 CODERS = [
     ("gzip", lambda data: gzip.compress(data, 1)),
     ("X-Gzip", lambda data: gzip.compress(data[:7], 1) + gzip.compress(data[7:], 1) + b"\0junk"),
+    ("gzip", lambda data: gzip.compress(data, 1)[:-8]),
+    ("gzip", lambda data: b"\x1f\x8b\x08\x1e......\x02\0ab.html\0note\0.." + gzip.compress(data)[10:-3]),
     ("deflate", lambda data: zlib.compress(data, 1)),
     ("deflate", lambda data: zlib.compress(data, 1, wbits=-15)),
     ("br", lambda data: brotli.compress(data, quality=2)),
@@ -60,7 +62,7 @@ async def test_a_bomb_is_decoded_only_as_far_as_it_is_read(fetcher, serve, name,
 
 @each_coding
 async def test_a_stream_cut_short_is_truncated(fetcher, serve, name, encode):
-    server = serve({"/": answer(body=encode(TEXT)[:-9], Content_Encoding=name)})
+    server = serve({"/": answer(body=encode(TEXT)[:-15], Content_Encoding=name)})
     assert (await failure(fetcher, server.url)).reason == "truncated"
 
 

@@ -26,7 +26,7 @@ class Recording:
 async def outcome(data, step):
     connection = Connection(Recording(data, step))
     try:
-        status, _ = await connection.ask("GET", b"/", [(b"Host", b"site.test")])
+        status, _ = await connection.request("GET", b"/", [(b"Host", b"site.test")])
         body = b""
         while piece := await connection.read():
             body += piece

@@ -89,6 +89,9 @@ ODD_ANSWERS = {
     "more than its length": OK + HELLO + b" world",
     "a second answer": OK + HELLO + OK + HELLO,
     "chunks": CHUNKED + b"2;x=y\r\nhe\r\n3\r\nllo\r\n0\r\nTrailer: z\r\n\r\n",
+    "loose extensions": CHUNKED + b'2; a=b c\r\nhe\r\n003;\r\nllo\r\n0;a="\xe9\r\n\r\n',
+    "bare LF in chunks": CHUNKED + b"2\nhe\n3\nllo\n0\n\n",
+    "odd trailers": CHUNKED + b"5\r\nhello\r\n0\r\nno colon\r\nContent-Length: x\r\n folded\r\n\r\n",
     "space after chunk size": CHUNKED + b"5 \r\nhello\r\n0\r\n\r\n",
     "chunks and a length": OK
     + b"Content-Length: 2\r\nTransfer-Encoding: Chunked\r\n\r\n5\r\nhello\r\n0\r\n\r\n",
@@ -130,6 +133,13 @@ async def test_the_bytes_of_a_location_survive(fetcher, serve, location, path):
     server = serve({"/": answer(301, Location=location.decode("latin-1"))})
     response = await get(fetcher, server.url)
     assert urls.resolve(server.url, response.header("location")) == server.origin + path
+
+
+async def test_a_cookie_that_is_not_utf8_is_sent_back_as_it_came(fetcher, serve):
+    server = serve({"/": answer(Set_Cookie="name=J\xfcrgen")})
+    cookie = (await get(fetcher, server.url)).header("set-cookie")
+    await get(fetcher, server.url, headers=(("Cookie", cookie),))
+    assert server.seen[1].headers["cookie"] == "name=J\xfcrgen"
 
 
 async def test_headers_may_be_large_but_not_endless(fetcher, serve):
@@ -181,6 +191,7 @@ async def test_failed_connections_are_told_apart(fetcher, serve, closed_port):
         error = await failure(fetcher, url)
         assert error.reason == "connection"
         assert words in error.detail
+        assert error.inconclusive is (words != "refused")
     assert len(server.seen) == 2
 
 

@@ -10,7 +10,7 @@ import pytest
 from linkdb.errors import LinkdbError
 from linkdb.transport.http.proxies import proxy_for
 from tests.support.fetching import failure, get
-from tests.support.web import answer
+from tests.support.web import HANG_UP, answer
 
 
 class Relay(socketserver.BaseRequestHandler):
@@ -97,11 +97,23 @@ async def test_the_401_of_tinyproxy_is_told_from_that_of_a_site(fetcher, serve, 
         await get(fetcher, "http://site.test/b")
 
 
-async def test_a_host_that_the_proxy_cannot_reach_is_a_failed_connection(fetcher, proxy, names, monkeypatch):
+async def test_a_host_that_the_proxy_cannot_reach_is_the_proxys_failure(fetcher, proxy, names, monkeypatch):
     monkeypatch.setenv("https_proxy", proxy.address)
     error = await failure(fetcher, "https://site.test/")
-    assert error.reason == "connection"
+    assert error.reason == "proxy"
     assert "502" in error.detail
+
+
+async def test_a_relayed_request_tells_the_proxys_errors_from_the_sites(fetcher, serve, names, monkeypatch):
+    routes = {
+        "http://site.test/denied": answer(403, X_Squid_Error="ERR_ACCESS_DENIED 0"),
+        "http://site.test/dropped": HANG_UP,
+        "http://site.test/own": answer(403),
+    }
+    monkeypatch.setenv("http_proxy", serve(routes).origin)
+    assert (await failure(fetcher, "http://site.test/denied")).reason == "proxy"
+    assert (await failure(fetcher, "http://site.test/dropped")).reason == "proxy"
+    assert (await get(fetcher, "http://site.test/own")).status == 403
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "inner.test"])

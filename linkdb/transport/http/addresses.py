@@ -63,7 +63,9 @@ async def _look_up(host: str) -> list[str]:
     except OSError as error:
         _check_machine(error)
         if error.errno in (socket.EAI_AGAIN, socket.EAI_FAIL):
-            raise FetchError("dns", f"the name server gave no answer for {host}") from error
+            raise FetchError(
+                "dns", f"the name server gave no answer for {host}", inconclusive=True
+            ) from error
         raise FetchError("dns", f"no address was found for {host}") from error
     return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
 

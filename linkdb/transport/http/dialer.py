@@ -1,6 +1,8 @@
 """Opening a connection to an origin: its address, the private-address rule, any proxy, and TLS."""
 
-from contextlib import suppress
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import trio
@@ -8,8 +10,9 @@ import trio
 from linkdb.transport.base import FetchError
 from linkdb.transport.http.addresses import Resolver, is_global, private_address
 from linkdb.transport.http.heads import read_head, write_head
-from linkdb.transport.http.proxies import Proxy
-from linkdb.transport.http.tls import Trust
+from linkdb.transport.http.proxies import Proxy, proxy_failure
+from linkdb.transport.http.tls import UNKNOWN_ISSUER, WRONG_HOST, Trust, names_host
+from linkdb.transport.http.tls_wire import TlsWire
 from linkdb.transport.http.wire import Wire, connect
 
 PROXY_SECONDS = 10.0
@@ -36,16 +39,28 @@ class Dialer:
         self._resolver = Resolver()
 
     async def open(self, route: Route) -> Wire:
-        wire = await (self._reach_proxy(route, route.proxy) if route.proxy else self._reach_host(route))
+        wire = await self._reach(route)
         if not route.secure:
             return wire
+        if route.insecure:
+            return await _handshake(wire, self._trust.insecure, route.host)
         try:
-            if route.proxy:
-                await _tunnel(wire, route, route.proxy)
-        except BaseException:
-            wire.close()
+            return await self._encrypt(wire, route.host)
+        except FetchError as error:
+            if error.detail == UNKNOWN_ISSUER and await self._may_lack_intermediate(route):
+                detail = "the server seems to leave out an intermediate certificate"
+                raise FetchError("missing-intermediate", detail) from error
             raise
-        return await self._encrypt(wire, route.host, insecure=route.insecure)
+
+    async def _reach(self, route: Route) -> Wire:
+        """A wire to the origin itself or, for plain HTTP, to any proxy that relays requests."""
+        if route.proxy is None:
+            return await self._reach_host(route)
+        wire = await self._reach_proxy(route, route.proxy)
+        if route.secure:
+            with _closing_on_error(wire):
+                await _tunnel(wire, route, route.proxy)
+        return wire
 
     async def _reach_host(self, route: Route) -> Wire:
         addresses = await self._resolver.resolve(route.host)
@@ -60,7 +75,7 @@ class Dialer:
         try:
             with trio.move_on_after(PROXY_SECONDS):
                 wire = await connect(await self._resolver.resolve(proxy.host), proxy.port)
-                return await self._encrypt(wire, proxy.host, insecure=False) if proxy.secure else wire
+                return await self._encrypt(wire, proxy.host) if proxy.secure else wire
         except FetchError as error:
             raise proxy.fault(error.detail) from error
         raise proxy.fault("it does not answer")
@@ -74,13 +89,37 @@ class Dialer:
             if not is_global(address):
                 raise private_address(host, address)
 
-    async def _encrypt(self, wire: Wire, host: str, *, insecure: bool) -> Wire:
-        try:
-            await wire.encrypt(self._trust.insecure if insecure else self._trust.verifying, host)
-        except BaseException:
-            wire.close()
-            raise
-        return wire
+    async def _encrypt(self, wire: Wire, host: str) -> Wire:
+        with _closing_on_error(wire):
+            if "_" not in host:
+                return await _handshake(wire, self._trust.verifying, host)
+            encrypted = await _handshake(wire, self._trust.verifying_chain_only, host)
+            if not names_host(encrypted.session.getpeercert() or {}, host.removesuffix(".")):
+                raise FetchError("tls", WRONG_HOST)
+            return encrypted
+
+    async def _may_lack_intermediate(self, route: Route) -> bool:
+        """A refused certificate cannot be looked at, so this shakes hands again. It sends no request."""
+        wire = await _handshake(await self._reach(route), self._trust.insecure, route.host)
+        wire.close()
+        return self._trust.may_lack_intermediate(wire.session.getpeercert(binary_form=True) or b"")
+
+
+@contextmanager
+def _closing_on_error(wire: Wire) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        wire.close()
+        raise
+
+
+async def _handshake(wire: Wire, context: ssl.SSLContext, host: str) -> TlsWire:
+    with _closing_on_error(wire):
+        # Certificates and SNI name a host without its final dot.
+        encrypted = TlsWire(wire, context, host.removesuffix("."))
+        await encrypted.handshake()
+    return encrypted
 
 
 async def _tunnel(wire: Wire, route: Route, proxy: Proxy) -> None:
@@ -92,8 +131,8 @@ async def _tunnel(wire: Wire, route: Route, proxy: Proxy) -> None:
     except FetchError as error:
         if error.reason == "protocol":
             raise proxy.fault(error.detail) from error
-        raise FetchError("connection", "the proxy hung up when asked for this host") from error
+        raise proxy_failure("hung up") from error
     if status in (401, 407):
         raise proxy.refusal()
     if status >= 300:
-        raise FetchError("connection", f"the proxy answered {status} when asked for this host")
+        raise proxy_failure(f"answered {status}")

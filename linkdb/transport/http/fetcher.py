@@ -13,12 +13,12 @@ from linkdb.extract.codings import ACCEPT_ENCODING, DecodeError, Decoder
 from linkdb.transport.base import FetchError, Request, Response
 from linkdb.transport.http.connection import Connection
 from linkdb.transport.http.dialer import Dialer, Route
-from linkdb.transport.http.heads import as_text
+from linkdb.transport.http.heads import decode_fields
 from linkdb.transport.http.pool import Pool
-from linkdb.transport.http.proxies import is_refusal, proxy_for
+from linkdb.transport.http.proxies import Proxy, is_error_of_proxy, is_refusal, proxy_failure, proxy_for
 from linkdb.transport.machine import Exhausted
 
-# httpx does without its command line if that cannot be imported, which saves each worker click, rich
+# httpx does without its command line if that cannot be imported, which saves importing click, rich
 # and pygments: more than half of the import.
 _hidden = sys.modules.setdefault("httpx._main", None) is None  # type: ignore[arg-type]
 import httpx  # noqa: E402
@@ -40,37 +40,44 @@ _NO_BODY = httpx.ByteStream(b"")
 class HttpFetcher:
     def __init__(self, ca_file: str | None = None) -> None:
         self._transport = _Transport(Dialer(ca_file))
-        self._plan = lru_cache(ORIGINS_KEPT)(_plan)
+        self._route = lru_cache(ORIGINS_KEPT)(_route)
+        self._headers = lru_cache(ORIGINS_KEPT)(_headers)
 
     async def fetch(self, request: Request) -> Response:
         split = request.url.index("/", len("https://"))
-        origin, route, own_fields = self._plan(request.url[:split], request.allow_private, request.insecure)
-        given = {name.lower() for name, _ in request.headers}
-        fields = [field for field in own_fields if field[0].lower() not in given]
-        fields += request.headers
+        origin, route = self._route(request.url[:split], request.allow_private, request.insecure)
         relay = None if route.secure else route.proxy
         # Given as an extension, the target is sent as it is. httpx's own URL rules are not WHATWG's.
         target = request.url if relay else request.url[split:]
-        answer = await self._transport.handle_async_request(
-            httpx.Request(
-                request.method,
-                origin,
-                headers=[(name.encode(), value.encode(errors="surrogateescape")) for name, value in fields],
-                stream=_NO_BODY,
-                extensions={"target": target.encode(), "route": route},
-            )
+        message = httpx.Request(
+            request.method,
+            origin,
+            headers=self._headers(request.url[:split], request.headers, relay),
+            stream=_NO_BODY,
+            extensions={"target": target.encode(), "route": route},
         )
-        response = _HttpResponse(answer)
-        if relay and is_refusal(response):
+        if relay:
+            return await self._fetch_through(relay, message)
+        return _HttpResponse(await self._transport.handle_async_request(message))
+
+    async def _fetch_through(self, proxy: Proxy, message: httpx.Request) -> Response:
+        """A plain request that a proxy relays. All that goes wrong with the connection is the proxy's."""
+        try:
+            response = _HttpResponse(await self._transport.handle_async_request(message))
+        except FetchError as error:
+            if error.reason == "connection":
+                raise proxy_failure("hung up") from error
+            raise
+        if is_refusal(response) or is_error_of_proxy(response):
             await response.aclose()
-            raise relay.refusal()
+            raise proxy.refusal() if is_refusal(response) else proxy_failure(f"answered {response.status}")
         return response
 
     async def aclose(self) -> None:
         await self._transport.aclose()
 
 
-def _plan(origin: str, allow_private: bool, insecure: bool) -> tuple[httpx.URL, Route, list[tuple[str, str]]]:
+def _route(origin: str, allow_private: bool, insecure: bool) -> tuple[httpx.URL, Route]:
     """What all requests to an origin have in common."""
     try:
         url = httpx.URL(origin)
@@ -79,10 +86,15 @@ def _plan(origin: str, allow_private: bool, insecure: bool) -> tuple[httpx.URL, 
     secure, host = url.scheme == "https", url.raw_host.decode()
     port = (443 if secure else 80) if url.port is None else url.port
     proxy = proxy_for(url.scheme, host, os.environ)
-    fields = [("Host", origin.partition("://")[2]), ("Accept-Encoding", ACCEPT_ENCODING)]
-    if proxy and not secure:
-        fields += proxy.headers
-    return url, Route(secure, host, port, proxy, allow_private, insecure), fields
+    return url, Route(secure, host, port, proxy, allow_private, insecure)
+
+
+def _headers(origin: str, given: tuple[tuple[str, str], ...], relay: Proxy | None) -> httpx.Headers:
+    own = [("Host", origin.partition("://")[2]), ("Accept-Encoding", ACCEPT_ENCODING)]
+    own += relay.headers if relay else ()
+    replaced = {name.lower() for name, _ in given}
+    fields = [*(field for field in own if field[0].lower() not in replaced), *given]
+    return httpx.Headers([(name.encode(), value.encode(errors="surrogateescape")) for name, value in fields])
 
 
 class _Transport(httpx.AsyncBaseTransport):
@@ -106,15 +118,15 @@ class _Transport(httpx.AsyncBaseTransport):
         if idle := self._pool.take(route):
             # The server may have just given up on it, or still be sending a body that it should not have.
             with suppress(FetchError):
-                answer = await self._ask(idle, route, request)
+                answer = await self._exchange(idle, route, request)
                 if answer.status_code != 408 or answer.headers.get("connection", "").lower() != "close":
                     return answer
                 idle.close()
-        return await self._ask(Connection(await self._dialer.open(route)), route, request)
+        return await self._exchange(Connection(await self._dialer.open(route)), route, request)
 
-    async def _ask(self, connection: Connection, route: Route, request: httpx.Request) -> httpx.Response:
+    async def _exchange(self, connection: Connection, route: Route, request: httpx.Request) -> httpx.Response:
         try:
-            status, fields = await connection.ask(
+            status, fields = await connection.request(
                 request.method, request.extensions["target"], request.headers.raw
             )
         except BaseException:
@@ -147,7 +159,7 @@ class _Body(httpx.AsyncByteStream):
         if connection is None:
             return
         try:
-            if not connection.finished and connection.awaited <= SPARE_BYTES:
+            if not connection.framing.finished and connection.framing.awaited <= SPARE_BYTES:
                 await _drain(connection)
         finally:
             if connection.reusable:
@@ -167,8 +179,8 @@ async def _drain(connection: Connection) -> None:
 
 class _HttpResponse(Response):
     def __init__(self, answer: httpx.Response) -> None:
-        fields = [(name.decode("latin-1"), as_text(value)) for name, value in answer.headers.raw]
-        super().__init__(answer.status_code, fields)
+        super().__init__(answer.status_code)
+        self.headers = decode_fields(answer.headers.raw)
         self._stream = cast(_Body, answer.stream)
         self._decoder: Decoder | None = None
         self._decoded: Iterator[bytes] = iter(())

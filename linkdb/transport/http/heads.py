@@ -1,13 +1,18 @@
-"""The head of an HTTP/1 message: writing a request's, and finding and mending an answer's."""
+"""The head of an HTTP/1 message: writing a request's, and finding, parsing and mending an answer's."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+
+from httptools import HttpParserError, HttpResponseParser
 
 from linkdb.errors import LinkdbError
 from linkdb.transport.base import FetchError
 from linkdb.transport.http.wire import Wire
 
 MAX_HEAD_SIZE = 256 * 1024
+
+Fields = list[tuple[bytes, bytes]]
 
 _END = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"HTTP/([0-9]\.[0-9]|[23])[ \t]+([1-9][0-9][0-9])(?![0-9])", re.IGNORECASE)
@@ -48,10 +53,36 @@ async def read_head(wire: Wire) -> tuple[int, bytes, bytes]:
             data, searched = data + more, size
         else:
             when = "in the middle of its headers" if data else "without answering"
-            raise FetchError("connection", f"the server closed the connection {when}")
+            raise FetchError("connection", f"the server closed the connection {when}", inconclusive=True)
 
 
-def mend(head: bytes) -> bytes:
+def parse_fields(head: bytes) -> Fields:
+    """The fields of a head from `read_head`, with their names in lower case."""
+    # Nearly every head is in strict form already, and mending one costs more than parsing it.
+    with suppress(HttpParserError):
+        fields = _parse_strictly(head)
+        # Otherwise lines are folded, or there are transfer codings that browsers pass over.
+        one_line_each = head.count(b"\n") == len(fields) + 2
+        if one_line_each and dict(fields).get(b"transfer-encoding", b"chunked") == b"chunked":
+            return fields
+    try:
+        return _parse_strictly(_mend(head))
+    except HttpParserError as error:
+        raise FetchError("protocol", "the answer's headers are not valid HTTP") from error
+
+
+class _FieldList(Fields):
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self.append((name.lower(), value.rstrip(b" \t")))
+
+
+def _parse_strictly(head: bytes) -> Fields:
+    fields = _FieldList()
+    HttpResponseParser(fields).feed_data(head)
+    return fields
+
+
+def _mend(head: bytes) -> bytes:
     """A head from `read_head` in strict form, meaning what it would mean to a browser."""
     fields = [
         (name.lower(), value.translate(_CONTROLS_TO_SPACES).strip())
@@ -72,11 +103,20 @@ def mend(head: bytes) -> bytes:
     return b"\r\n".join([start, *lines, b"", b""])
 
 
-def _members(fields: list[tuple[bytes, bytes]], name: bytes) -> set[bytes]:
+def _members(fields: Fields, name: bytes) -> set[bytes]:
     return {part.strip().lower() for key, value in fields if key == name for part in value.split(b",")}
 
 
-def as_text(value: bytes) -> str:
-    """A field's value as UTF-8. Other bytes are percent-encoded, as a browser does to them in Location."""
-    text = value.decode("utf-8", "surrogateescape")
-    return text if text.isascii() else _STRAY_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:X}", text)
+def decode_fields(fields: Fields) -> dict[str, list[str]]:
+    """The values of each field as UTF-8.
+
+    A cookie keeps other bytes as surrogates, to be sent back as they came. Elsewhere they are
+    percent-encoded, as a browser does to them in Location.
+    """
+    headers: dict[str, list[str]] = {}
+    for name, value in fields:
+        text = value.decode("utf-8", "surrogateescape")
+        if not text.isascii() and name != b"set-cookie":
+            text = _STRAY_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:X}", text)
+        headers.setdefault(name.decode(), []).append(text)
+    return headers

@@ -7,13 +7,18 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from linkdb.errors import LinkdbError
-from linkdb.transport.base import Response
+from linkdb.transport.base import FetchError, Response
 
 # HTTP_PROXY is left out, since under CGI a request's Proxy header sets it.
 _VARIABLES = {
     "http": ("http_proxy", "all_proxy", "ALL_PROXY"),
     "https": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
 }
+_ERROR_PAGE_SIGNS = (
+    ("proxy-status", "error="),  # RFC 9209
+    ("x-squid-error", "err_"),
+    ("server", "tinyproxy"),
+)
 _DEFAULT_PORTS = {"http": 1080, "https": 443}
 
 
@@ -30,6 +35,17 @@ class Proxy(NamedTuple):
 
     def refusal(self) -> LinkdbError:
         return self.fault("it refused the credentials" if self.headers else "it wants user:password@")
+
+
+def proxy_failure(what: str) -> FetchError:
+    return FetchError("proxy", f"the proxy {what} when asked for this host", inconclusive=True)
+
+
+def is_error_of_proxy(response: Response) -> bool:
+    """Whether the answer to a relayed request is an error page that the proxy made itself."""
+    return response.status >= 400 and any(
+        sign in (response.header(name) or "").lower() for name, sign in _ERROR_PAGE_SIGNS
+    )
 
 
 def is_refusal(response: Response) -> bool:

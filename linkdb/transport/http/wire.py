@@ -1,16 +1,15 @@
-"""A TCP connection, perhaps encrypted, whose failures are `FetchError`s in plain words."""
+"""A TCP connection whose failures are `FetchError`s in plain words."""
 
 import errno
 import socket
-import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
+from typing import Protocol
 
 import trio
 
 from linkdb.transport.base import FetchError
-from linkdb.transport.http.tls import tls_failure
 from linkdb.transport.machine import raise_if_exhausted
 
 RECEIVE_SIZE = 120 * 1024
@@ -34,56 +33,63 @@ _DETAILS: dict[int | None, str] = {
 }
 
 
-def _failure(error: BaseException | None) -> FetchError:
-    while isinstance(error, trio.BrokenResourceError):
-        error = error.__cause__
-    if isinstance(error, ssl.SSLError):
-        return tls_failure(error)
-    if not isinstance(error, OSError):
-        return FetchError("connection", _RESET)
+def _failure(error: OSError) -> FetchError:
     raise_if_exhausted(error)
-    return FetchError("connection", _DETAILS.get(error.errno) or f"the connection failed: {error.strerror}")
+    detail = _DETAILS.get(error.errno) or f"the connection failed: {error.strerror}"
+    return FetchError("connection", detail, inconclusive=error.errno != errno.ECONNREFUSED)
 
 
-class Wire:
-    def __init__(self, sock: trio.socket.SocketType) -> None:
-        self._socket = sock
-        self._stream: trio.abc.Stream = trio.SocketStream(sock)
-
-    async def encrypt(self, context: ssl.SSLContext, host: str) -> None:
-        """Go on in TLS, also inside the TLS of a proxy."""
-        try:
-            # Certificates and SNI name a host without its final dot. As bytes, it escapes the IDNA codec.
-            name = host.removesuffix(".").encode()
-            # Many servers close without close_notify. HTTP's own framing tells if anything is missing.
-            stream = trio.SSLStream(self._stream, context, server_hostname=name, https_compatible=True)
-        except (ValueError, ssl.SSLError) as error:
-            raise FetchError("tls", "no certificate can have this host name") from error
-        self._stream = stream
-        try:
-            await stream.do_handshake()
-        except trio.BrokenResourceError as error:
-            raise _failure(error) from error
-
-    async def send(self, data: bytes) -> None:
-        try:
-            await self._stream.send_all(data)
-        except trio.BrokenResourceError as error:
-            raise _failure(error) from error
+class Wire(Protocol):
+    async def send(self, data: bytes) -> None: ...
 
     async def receive(self) -> bytes:
         """Empty once the other side has closed."""
-        try:
-            return bytes(await self._stream.receive_some(RECEIVE_SIZE))
-        except trio.BrokenResourceError as error:
-            raise _failure(error) from error
 
     def is_quiet(self) -> bool:
         """Whether the other side has neither closed it nor sent anything."""
-        return not self._socket.is_readable()
+
+    def close(self) -> None: ...
+
+
+class TcpWire:
+    """Waits only to receive. `trio.SocketStream` would also return to the scheduler after each send."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
+        sock.setblocking(False)
+        with suppress(OSError):  # macOS refuses this on a connection that has just been reset.
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+
+    async def send(self, data: bytes) -> None:
+        while data:
+            try:
+                data = data[self._socket.send(data) :]
+            except BlockingIOError:
+                await trio.lowlevel.wait_writable(self._socket)
+            except OSError as error:
+                raise _failure(error) from error
+
+    async def receive(self) -> bytes:
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                return self._socket.recv(RECEIVE_SIZE)
+            except BlockingIOError:
+                continue
+            except OSError as error:
+                raise _failure(error) from error
+
+    def is_quiet(self) -> bool:
+        try:
+            self._socket.recv(1, socket.MSG_PEEK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     def close(self) -> None:
-        self._socket.close()
+        if self._socket.fileno() >= 0:
+            trio.lowlevel.notify_closing(self._socket)
+            self._socket.close()
 
 
 async def connect(addresses: Sequence[str], port: int) -> Wire:
@@ -107,7 +113,7 @@ async def connect(addresses: Sequence[str], port: int) -> Wire:
                 with trio.move_on_after(HEAD_START):
                     await failed.wait()
         if opened:
-            return Wire(opened.pop())
+            return TcpWire(socket.socket(fileno=opened.pop().detach()))
     finally:
         for spare in opened:
             spare.close()
