@@ -41,8 +41,13 @@ HOSTS = {
         {**CLEAN_URLS, "/index.html": _INDEX_OR_BARE_INDEX, "/index.htm": _INDEX},
         domains=(".github.io",),
     ),
+    # docs.netlify.com/routing/redirects/redirect-options, with Pretty URLs on, as they are by default
     "netlify": Host(
-        {".html": {".html": ".html", "": "", "/": ""}, "/index.html": _INDEX, "/index.htm": _INDEX},
+        {
+            ".html": {".html": ".html", "": "", "/": ""},
+            "/index.html": _INDEX | {".html": "/"},
+            "/index.htm": _INDEX,
+        },
         domains=(".netlify.app",),
         own_paths=("/.netlify/",),
         forces_https=True,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from linkdb import urls
 from linkdb.transport.base import FetchError, Request, Response
-from linkdb.transport.folder.base_url import Base
+from linkdb.transport.folder.base_url import PLACEHOLDER, Base
 from linkdb.transport.folder.choice import Hosting
 from linkdb.transport.folder.files import INDEX_FILES, File, Folder, decode, printable, without_loop
 from linkdb.transport.folder.hosts import ANY_SPELLING, Found, Locator
@@ -34,20 +34,21 @@ class FolderSite:
         self._any_spelling = Locator(folder, ANY_SPELLING)
         self._origin, self._base_path = urls.origin(base.url), urls.path(base.url)
         self._roots = tuple(f"{scheme}{self._origin.partition('://')[2]}/" for scheme in urls.WEB)
+        self._is_made_up = base.url.startswith(PLACEHOLDER)
         self._review = RuleReview(hosting, folder, base.url)
         self._notes = [*base.notes, *hosting.notes]
         self._hidden_pages, self._caught_urls = Examples(), Examples()
 
     def owns(self, url: str) -> bool:
-        if not url.startswith(self._roots):
-            return False
-        path = _split(url)[0]
-        if (path + "/").startswith(self._base_path):
-            return not path.startswith(self._hosting.host.own_paths) or self._has_file(path)
-        return self._lacks_base_path(path)
+        """All of a made-up host is owned, since nothing there could be asked over the network."""
+        return url.startswith(self._roots) and (self._is_made_up or self._is_for_files(_split(url)[0]))
 
-    def _has_file(self, path: str) -> bool:
-        return self._find_quietly(self._locator, path[len(self._base_path) :]) is not None
+    def _is_for_files(self, path: str) -> bool:
+        if not (path + "/").startswith(self._base_path):
+            return self._lacks_base_path(path)
+        if path.startswith(self._hosting.host.own_paths):
+            return self._find_quietly(self._locator, path[len(self._base_path) :]) is not None
+        return True
 
     def _lacks_base_path(self, path: str) -> bool:
         # Every folder has a front page, so that says nothing about a link to the host's own.
@@ -106,6 +107,8 @@ class FolderSite:
 
     def _answer(self, url: str) -> Response:
         path, query = _split(url)
+        if self._is_made_up and not self._is_for_files(path):
+            raise FetchError("external", "it is on the site's host, which is not known: give --base-url")
         if path.count("/") > MAX_SEGMENTS:
             return Response(404)
         if not path.startswith(self._base_path):
@@ -145,24 +148,20 @@ class FolderSite:
             if self._review.catches_all(rule):
                 self._caught_urls.add(self._base_path + address)
             return self._send(file)
-        if not destination.startswith(self._roots) or _split(destination)[0].startswith(
-            self._hosting.host.own_paths
-        ):
+        own_paths = self._hosting.host.own_paths
+        if not destination.startswith(self._roots) or urls.path(destination).startswith(own_paths):
             # The host would fetch it on the visitor's behalf, so the link is as good as that URL.
             return _redirect(307, destination, query)
-        return Response(
-            404, detail=f"the rule at {rule.place} rewrites it to {match.destination}, which is missing"
-        )
+        rewrite = f"the rule at {rule.place} rewrites it to {match.destination}, which is missing"
+        return Response(404, detail=rewrite)
 
     def _rewritten(self, match: Match) -> File | None:
         """The file that a rewrite serves. A destination without the base path is from the folder's root."""
         url = urls.resolve(self.base_url, match.destination) or ""
         if not url.startswith(self._roots):
             return None
-        path = _split(url.partition("#")[0])[0]
-        found = self._find_quietly(
-            self._any_spelling, path[len(self._base_path) :] if path.startswith(self._base_path) else path[1:]
-        )
+        address = urls.path(url).removeprefix(self._base_path).removeprefix("/")
+        found = self._find_quietly(self._any_spelling, address)
         return found.file if found else None
 
     def _send(self, file: File) -> Response:

@@ -142,3 +142,13 @@ def test_the_error_pages_are_known():
     site = build("404.html", "de/404/index.html", "1404.html", "404/tips.html", hosting="cloudflare")
     assert [url for url in site.pages() if site.is_error_page(url)] == [SITE + "404", SITE + "de/404/"]
     assert respond(site, "gone").status == 404
+
+
+def test_netlify_sends_a_name_with_html_to_the_folder_of_that_name():
+    assert answer(build(*PAGES, hosting="netlify"), "d.html") == "301 /d/"
+
+
+def test_a_made_up_host_is_never_left_to_the_network():
+    site = build(*PAGES, base_url=None, hosting="netlify")
+    assert site.owns(site.base_url + ".netlify/images")
+    assert answer(site, ".netlify/images") == "external"
