@@ -76,14 +76,13 @@ def read_source(media_type: str, body: bytes) -> Parsed:
         if link.start not in seen:
             seen.add(link.start)
             rows.setdefault(link.kind, []).append((link.href, link.text, line, column))
-    words = source.text.split()
-    digest = hashlib.blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
+    digest = hashlib.blake2b(source.text.replace("\r", "").encode(), digest_size=8).hexdigest()
     front_matter = _FRONT_MATTER_TITLE.match(source.text)
     return Parsed(
         links=[Links(kind, *zip(*some, strict=True)) for kind, some in rows.items()],
         anchors=sorted(set(filter(None, scan.anchors))),
         title=front_matter[3] if front_matter else scan.heading,
-        facts=Facts(h1=scan.heading, words=len(words), content_hash=digest),
+        facts=Facts(h1=scan.heading, words=len(body.split()), content_hash=digest),
     )
 
 

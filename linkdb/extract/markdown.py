@@ -17,6 +17,8 @@ from linkdb.extract.source_text import HYPERLINK, IMAGE, Scan, SourceText, Writt
 GITHUB = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
 
 _KINDS = {"Link": HYPERLINK, "Image": IMAGE}
+_BLOCKS_OF_TEXT = ("Paragraph", "TableCell", "Item")
+_NO_SPAN = {"start": 0, "end": 0}
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t\r]*\n(?![ \t\r]*\n)(?:.*\n)*?(?:\1|\.\.\.)[ \t\r]*$", re.M)
 _DEFINITION_LABEL = re.compile(rb"\[(?:\\.|[^\\\]])*+\]:", re.S)
 _DESTINATION = re.compile(rb"[ \t]*+(?:\r?\n[ \t>]*+)?(?:<((?:\\.|[^\\>])*+)>|(\S*+))")
@@ -26,6 +28,8 @@ _UNLINKED_TEXT_TAG = re.compile(r"<(/?)(?:a|code|kbd|pre|samp|tt)[\s>]", re.I)
 _RAW_TEXT_TAG = re.compile(
     r"<(iframe|noembed|noframes|plaintext|script|select|style|template|textarea|title|xmp)(?=[\s/>])", re.I
 )
+_REST_OF_WORD = re.compile(rb"[^\s<`]*")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&amp;")
 _WORTH_PARSING = re.compile(rb"=|<h[1-6]|<style", re.I)
 
 
@@ -108,27 +112,31 @@ class _Reader:
         """The document with spaces in place of all but its HTML. Empty if it has none."""
 
     def read(self, until: str | None = None) -> tuple[str, int]:
-        """Take events up to the end of the element `until`. Return their text, and where the last ends."""
+        """Take events up to the end of the element `until`. Return their text, and where the last ends.
+
+        This is the hot path: the commonest events come first, and most of them call no method.
+        """
         words: list[str] = []
-        last_end = 0
+        last = _NO_SPAN
         for event, span in self._events:
-            if type(event) is str:
-                words.append(" ")
-            elif "Text" in event:
-                text = event["Text"]
-                words.append(text)
+            if "Text" in event:
+                words.append(text := event["Text"])
                 if self._in_unlinked_html:
                     self._keep_html(span["start"], span["end"])
-                elif until not in _KINDS and ("://" in text or "www." in text):
+                elif ("://" in text or "www." in text) and until not in _KINDS:
                     self._add_bare_urls(span["start"], span["end"])
-            elif "Start" in event:
-                words.append(self._start(event["Start"], span, until))
             elif "End" in event:
-                tag = event["End"]
-                if until and (tag == until or (type(tag) is dict and until in tag)):
+                if until and until in event["End"]:
                     break
-                if tag == "Paragraph":
+                if self._in_unlinked_html and event["End"] in _BLOCKS_OF_TEXT:
                     self._in_unlinked_html = False
+            elif "Start" in event:
+                if type(tag := event["Start"]) is dict:
+                    words.append(self._take_element(tag, span["start"], span["end"], until))
+                elif tag == "TableCell":
+                    self._cell_end = span["end"]
+            elif type(event) is str:
+                words.append(" ")
             elif "Code" in event:
                 words.append(event["Code"])
             elif "Html" in event:
@@ -137,21 +145,18 @@ class _Reader:
                 self._keep_html(span["start"], span["end"])
                 if tag := _UNLINKED_TEXT_TAG.match(event["InlineHtml"]):
                     self._in_unlinked_html = not tag[1] and not event["InlineHtml"].endswith("/>")
-            last_end = span["end"]
-        return "".join(words), last_end
+            last = span
+        return "".join(words) if until else "", last["end"]
 
-    def _start(self, tag: Any, span: Any, parent: str | None) -> str:
-        """Take the whole element if it is one that matters, and return its text."""
-        if type(tag) is str:
-            if tag == "TableCell":
-                self._cell_end, self._in_unlinked_html = span["end"], False
-        elif "Link" in tag:
-            return self._add_link("Link", tag["Link"], span["start"], span["end"])
-        elif "Image" in tag:
-            alt = self._add_link("Image", tag["Image"], span["start"], span["end"])
+    def _take_element(self, tag: dict[str, Any], start: int, end: int, parent: str | None) -> str:
+        """Take all its events if it is an element that matters, and return its text."""
+        if "Link" in tag:
+            return self._add_link("Link", tag["Link"], start, end)
+        if "Image" in tag:
+            alt = self._add_link("Image", tag["Image"], start, end)
             return "" if parent == "Heading" else alt
-        elif "Heading" in tag:
-            self.headings.append((span["start"], self.read("Heading")[0]))
+        if "Heading" in tag:
+            self.headings.append((start, self.read("Heading")[0]))
             self._in_unlinked_html = False
         elif "CodeBlock" in tag:
             for event, _ in self._events:
@@ -163,7 +168,9 @@ class _Reader:
         text, text_end = self.read(name)
         form, href, kind = link["link_type"], link["dest_url"], _KINDS[name]
         if form == "Inline":
-            span = self._destination(self.data.find(b"](", max(start, text_end), end) + 2)
+            at = self.data.find(b"](", max(start, text_end), end) + 2
+            is_plain = self.data[at : end - 1] == href.encode()
+            span = (at, end - 1) if is_plain else self._destination(at)
         elif form in ("Autolink", "Email"):
             span, href = (start + 1, end - 1), href if form == "Autolink" else f"mailto:{href}"
         else:
@@ -218,10 +225,6 @@ class _Reader:
     def _keep_html(self, start: int, end: int) -> None:
         self.html += b" " * (start - len(self.html))
         self.html += _QUOTE_MARKERS.sub(_blank_quote_markers, self.data[start:end])
-
-
-_REST_OF_WORD = re.compile(rb"[^\s<`]*")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&(?=amp;)amp;")
 
 
 def _unescape(url: str) -> str:

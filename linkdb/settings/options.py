@@ -151,7 +151,7 @@ class Settings:
         carried=True)
     source: str | None = _file(
         None, values.existing_folder, "DIR",
-        "The site's source files, to show where each faulty link is written.", carried=True, locate=locate_path)
+        "The site's sources, to show where each faulty link is written.", carried=True, locate=locate_path)
 
     exists: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "Every page must match this selector.")
     absent: tuple[str, ...] = _assertion((), _SELECTORS, "CSS", "No page may match this selector.")
