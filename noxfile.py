@@ -1,4 +1,4 @@
-"""The project's checks. `nox` runs all but the benchmarks; `nox -s bench -- --help` describes those."""
+"""The project's checks. `nox` runs the quick ones, and `nox --list` shows the others."""
 
 import json
 import tempfile
@@ -49,6 +49,22 @@ def wheel(session: nox.Session) -> None:
             rows = json.loads(Path("broken.json").read_text(encoding="utf-8"))
     if "https://example.com/calendar.html" not in {row["url"] for row in rows}:
         session.error("the wheel's linkdb missed the example site's broken link")
+
+
+@nox.session(default=False, reuse_venv=False)
+def lowest(session: nox.Session) -> None:
+    """Run the tests on the lowest version of each library that pyproject.toml allows."""
+    session.install("uv")
+    session.run("uv", "pip", "install", "--quiet", "--resolution", "lowest-direct", "-e", ".[test]")
+    session.run("pytest", *(session.posargs or ["-n", "auto"]))
+
+
+@nox.session(default=False)
+def properties(session: nox.Session) -> None:
+    """Crawl many more generated sites than the tests do, from a new seed each time."""
+    session.install("-e", ".[test]")
+    environment = {"LINKDB_EXAMPLES": "200", "LINKDB_SEED": "random"}
+    session.run("pytest", "tests/crawler/test_properties.py", *session.posargs, env=environment)
 
 
 @nox.session(default=False)
