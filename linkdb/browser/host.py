@@ -3,10 +3,10 @@
 import asyncio
 import json
 import os
-import re
 import signal
 import sys
 import tempfile
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -25,12 +25,12 @@ _FLAGS = (
     *("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     "--disable-gpu",
 )
-_LAST_WORDS = re.compile(r"\[err\] (?:\[[^\]]*\] )?(.*\w.*)")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="linkdb-tabs-", ignore_cleanup_errors=True) as folder:
-        os.environ["TMPDIR"] = folder  # for the profile, and whatever else a killed Chromium leaves
+        # For the profile, and whatever else a killed Chromium leaves.
+        os.environ.update(TMPDIR=folder, TEMP=folder)
         asyncio.run(_serve())
 
 
@@ -41,20 +41,30 @@ def _send(message: dict[str, Any]) -> None:
             unsent = unsent[os.write(1, unsent) :]
 
 
+def _read_input() -> asyncio.StreamReader:
+    """Standard input, by way of a thread, since asyncio cannot wait for it on Windows."""
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
+
+    def copy() -> None:
+        with suppress(RuntimeError):  # the loop has ended first
+            while data := os.read(0, 1 << 20):
+                loop.call_soon_threadsafe(reader.feed_data, data)
+            loop.call_soon_threadsafe(reader.feed_eof)
+
+    threading.Thread(target=copy, daemon=True).start()
+    return reader
+
+
 async def _serve() -> None:
-    orders = asyncio.StreamReader(limit=sys.maxsize)
-    await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(orders), sys.stdin
-    )
+    orders = _read_input()
     if not (line := await orders.readline()):
         return
     terms = json.loads(line)
     async with async_playwright() as playwright:
         try:
-            browser, group = await _launch(playwright, terms["program"])
+            browser, group = await _launch(playwright, terms["program"], terms["sandbox"])
         except Error as error:
-            said = _LAST_WORDS.search(error.message)
-            _send({"error": (said[1] if said else error.message.partition("\n")[0])[:200]})
+            _send({"error": error.message})
             return
         # From here on, what fails in the background is a tab that has gone, which its page is told of.
         asyncio.get_running_loop().set_exception_handler(lambda *_: None)
@@ -65,20 +75,25 @@ async def _serve() -> None:
         await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         # Asking would be slow, and of no use with a browser that hangs.
         with suppress(ProcessLookupError):
-            os.killpg(group, signal.SIGKILL)
+            if sys.platform == "win32":
+                os.kill(group, signal.SIGTERM)
+            else:
+                os.killpg(group, signal.SIGKILL)
 
 
-async def _launch(playwright: Playwright, program: str) -> tuple[Browser, int]:
-    """The browser, and the process group that playwright gave it."""
+async def _launch(playwright: Playwright, program: str, sandbox: bool) -> tuple[Browser, int]:
+    """The browser, and the process group that playwright gave it. On Windows, the id of its process."""
+    is_root = sys.platform != "win32" and os.geteuid() == 0
     browser = await playwright.chromium.launch(
         executable_path=program,
         args=_FLAGS,
-        chromium_sandbox=os.geteuid() != 0,  # as root it cannot start with one
+        chromium_sandbox=sandbox and not is_root,  # as root it cannot start with one
         timeout=60_000,
     )
     session = await browser.new_browser_cdp_session()
     processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-    return browser, os.getpgid(next(process["id"] for process in processes if process["type"] == "browser"))
+    process_id = next(process["id"] for process in processes if process["type"] == "browser")
+    return browser, process_id if sys.platform == "win32" else os.getpgid(process_id)
 
 
 async def _obey(orders: asyncio.StreamReader, browser: Browser, terms: dict[str, Any]) -> None:

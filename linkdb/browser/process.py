@@ -9,9 +9,11 @@ import json
 import logging
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from importlib.util import find_spec
@@ -40,6 +42,10 @@ _PATIENCE = 20
 """Seconds for the browser to open a tab, or to give one up, before it is taken for hung."""
 _TICK = 0.1
 _TRIES = 3
+_FIRST_COMPLAINT = re.compile(r"\[err\] (?:\[[^\]]*\] )?(.*\w.*)")
+_NO_SANDBOX = re.compile(
+    r"no usable sandbox|sandboxing failed|suid sandbox helper|failed to move to new namespace", re.I
+)
 
 
 def find_chromium(given: str | None) -> str:
@@ -54,6 +60,22 @@ def find_chromium(given: str | None) -> str:
         f"--render found no {given or 'Chromium on PATH'}: install Chromium"
         " (on Debian, apt install chromium), or name the program with --browser"
     )
+
+
+def start_failure(program: str, output: str) -> LinkdbError:
+    """`output` is playwright's message, which holds what Chromium printed."""
+    if _NO_SANDBOX.search(output):
+        return LinkdbError(
+            f"cannot start {program} for --render, as this machine does not let it use its sandbox (Ubuntu "
+            "from 23.10 on, and most containers, forbid that): if you trust the scripts of the site, add "
+            "--no-browser-sandbox; otherwise allow unprivileged user namespaces, or name Google Chrome "
+            "with --browser"
+        )
+    complaint = _FIRST_COMPLAINT.search(output)
+    cause = textwrap.shorten(
+        complaint[1] if complaint else output.partition("\n")[0], 300, placeholder=" ..."
+    )
+    return LinkdbError(f"cannot start {program} for --render ({cause}): name a Chromium with --browser")
 
 
 class _Lost(Exception):
@@ -78,9 +100,11 @@ class _Session:
 
 
 class Browser:
-    def __init__(self, program: str, *, user_agent: str, timeout: float, max_size: int) -> None:
+    def __init__(
+        self, program: str, *, user_agent: str, timeout: float, max_size: int, sandbox: bool = True
+    ) -> None:
         self._program = program
-        self._terms = {"program": program, "user_agent": user_agent, "max_size": max_size}
+        self._terms = {"program": program, "user_agent": user_agent, "max_size": max_size, "sandbox": sandbox}
         self._timeout = timeout
         self._free = trio.Semaphore(TABS)
         self._numbers = itertools.count()
@@ -117,9 +141,7 @@ class Browser:
             with trio.move_on_after(_START_SECONDS):
                 greeting = await anext(incoming, greeting)
             if error := greeting["error"]:
-                raise LinkdbError(
-                    f"cannot start {self._program} for --render ({error}): name a Chromium with --browser"
-                )
+                raise start_failure(self._program, error)
             self._up.set()
             task_status.started()
             with session.life:

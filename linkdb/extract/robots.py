@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 from operator import itemgetter
+from urllib.parse import quote, unquote
 
 from protego import Protego
 
@@ -19,6 +20,9 @@ _RECORD = re.compile(
 _PRODUCT = re.compile(r"\*(?!\S)|[\w-]*", re.A)
 # protego would split a line at U+2028 and its like.
 _UNSAFE = re.compile(r"[^!-~]")
+_ESCAPED_UNRESERVED = re.compile(r"%(?:2[DE]|3\d|[46][1-9A-F]|[57][\dA]|5F|7E)", re.I)
+_ESCAPED_DELIMITER = re.compile(r"%(3[BDF]|2[36BC]|40)", re.I)
+"""The escapes of `; = ? # & + , @`."""
 
 
 class Rules:
@@ -44,7 +48,10 @@ class Rules:
         self._forbidden = _parse("disallow", forbidden) if forbidden else None
 
     def allows(self, url: str) -> bool:
-        if self._forbidden is None or self._forbidden.can_fetch(url, "*"):
+        if self._forbidden is None:
+            return True
+        url = _keep_delimiters_apart(url)
+        if self._forbidden.can_fetch(url, "*"):
             return True
         return next(allowed for allowed, paths in self._runs if not paths.can_fetch(url, "*"))
 
@@ -75,13 +82,20 @@ class Rules:
             else:
                 has_rules = has_rules or field != "delay"
                 for name in just_named if field == "delay" else agents:
-                    groups[name].append((field, _escaped(value)))
+                    groups[name].append((field, _normalised(value)))
             after_agent = field == "agent"
         return groups.get(product, groups.get("*", []))
 
 
 def _parse(field: str, values: list[str]) -> Protego:
-    return Protego.parse("\n".join(["user-agent: *", *(f"{field}: {value}" for value in values)]))
+    return Protego.parse(
+        "\n".join(["user-agent: *", *(f"{field}: {_keep_delimiters_apart(v)}" for v in values)])
+    )
+
+
+def _keep_delimiters_apart(text: str) -> str:
+    """`%3F` is not `?` (2.2.2). protego takes them for the same, unless the escape is escaped again."""
+    return _ESCAPED_DELIMITER.sub(lambda escape: f"%25{escape[1].upper()}", text)
 
 
 def _product(agent: str) -> str:
@@ -90,5 +104,7 @@ def _product(agent: str) -> str:
     return found[0].lower() if found else ""
 
 
-def _escaped(value: str) -> str:
-    return _UNSAFE.sub(lambda c: "".join(f"%{b:02X}" for b in c[0].encode(errors="surrogateescape")), value)
+def _normalised(value: str) -> str:
+    """With only the escapes that it needs, so that the length of a rule does not depend on its spelling."""
+    value = _ESCAPED_UNRESERVED.sub(lambda escape: unquote(escape[0]), value)
+    return _UNSAFE.sub(lambda character: quote(character[0], errors="surrogateescape"), value)
