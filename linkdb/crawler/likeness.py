@@ -25,10 +25,9 @@ class Page(NamedTuple):
     url: str
     content: Content
 
-    @property
-    def heading(self) -> str:
-        facts = self.content.facts
-        return f"{self.content.title or ''} {(facts and facts.h1) or ''}"
+    def heading(self, *, with_h1: bool) -> list[str]:
+        h1 = self.content.facts.h1 if with_h1 and self.content.facts else None
+        return words_in(f"{self.content.title or ''} {h1 or ''}")
 
     @property
     def resources(self) -> int:
@@ -44,7 +43,9 @@ def is_like(page: Page, samples: Sequence[Page]) -> bool:
     """
     own_address = words_in(f"{page.url} {unquote(page.url)}")
     echoes = {*own_address, *(word for sample in samples for word in words_in(sample.url))}
-    if _plain(words_in(page.heading), echoes) not in [_plain(words_in(s.heading), echoes) for s in samples]:
+    with_h1 = all(each.content.facts for each in (page, *samples))  # a page outside the scope has no facts
+    heading, *headings = (_plain(each.heading(with_h1=with_h1), echoes) for each in (page, *samples))
+    if heading not in headings:
         return False
     if page.content.stub not in [sample.content.stub for sample in samples]:
         return False
