@@ -9,11 +9,8 @@ from collections.abc import Iterator
 
 from linkdb.extract.source_text import HYPERLINK, Scan, Written
 
-_URL = re.compile(
-    r"(?:(?<![A-Za-z])(?i:https?)://(?=[\w\[])|(?<![^\s*_~(])www\.(?=[\w-]+\.\w))"
-    r"[^\s<>\"`\0“”«»、。，；：！？（）「」【】]+"
-)
-_BRACKET = re.compile(r"[][(){}]")
+_START = re.compile(r"(?<![A-Za-z])(?i:https?)://(?=[\w\[])|(?<![^\s*_~(])www\.(?=[\w-]+\.\w)")
+_BRACKET_OR_END = re.compile(r"[][(){}\s<>\"`\0“”«»、。，；：！？（）「」【】]")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _TRAILING_PUNCTUATION = "?!.,:*_~'’…\\"
 _TRAILING_ENTITY = re.compile(r"&[A-Za-z0-9]+;\Z")
@@ -25,24 +22,24 @@ def scan(text: str) -> Scan:
 
 def bare_urls(text: str) -> Iterator[Written]:
     position = 0
-    while found := _URL.search(text, position):
-        url = _trim(_up_to_unmatched_bracket(found[0]))
+    while found := _START.search(text, position):
+        url = _trim(text[found.start() : _end_of_url(text, found.end())])
         position = found.start() + len(url)
         href = "http://" + url if url.startswith("www.") else url
         if not href.endswith("://"):
             yield Written(found.start(), position, HYPERLINK, href, "")
 
 
-def _up_to_unmatched_bracket(url: str) -> str:
+def _end_of_url(text: str, start: int) -> int:
     unclosed = dict.fromkeys(_OPENER.values(), 0)
-    for bracket in _BRACKET.finditer(url):
-        if bracket[0] in unclosed:
-            unclosed[bracket[0]] += 1
-        elif unclosed[_OPENER[bracket[0]]]:
-            unclosed[_OPENER[bracket[0]]] -= 1
+    for mark in _BRACKET_OR_END.finditer(text, start):
+        if mark[0] in unclosed:
+            unclosed[mark[0]] += 1
+        elif mark[0] in _OPENER and unclosed[_OPENER[mark[0]]]:
+            unclosed[_OPENER[mark[0]]] -= 1
         else:
-            return url[: bracket.start()]
-    return url
+            return mark.start()
+    return len(text)
 
 
 def _trim(url: str) -> str:

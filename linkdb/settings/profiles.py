@@ -6,8 +6,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
-
 from linkdb.errors import LinkdbError
 from linkdb.settings import values
 
@@ -15,6 +13,8 @@ _NAME = re.compile(r"(?!\.+$)[A-Za-z0-9._-]{1,100}")
 
 
 def folder() -> Path:
+    import platformdirs
+
     return platformdirs.user_config_path("linkdb", appauthor=False) / "profiles"
 
 
