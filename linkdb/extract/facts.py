@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from linkdb import urls
 from linkdb.extract.model import Facts
-from linkdb.extract.text import count_words, single_spaced, text_hash, text_of
+from linkdb.extract.text import count_words, single_spaced, text_hash, text_of, visible_text
 from linkdb.extract.tree import Element, Tree
 
 MAX_H1 = 300
@@ -28,15 +28,16 @@ def read_facts(
     base: str | None,
     headers: Mapping[str, Sequence[str]],
     meta: Sequence[tuple[str, str]],
-    text: str,
-) -> Facts:
-    """`meta` is what `read_meta` gave, and `text` what `visible_text` gave."""
-    headings = list(tree.select("h1"))
+) -> tuple[Facts, str]:
+    """The facts, and the visible text that they were taken from. `meta` is what `read_meta` gave."""
+    headings = tree.find_all("h1")
     rules = set(_robots_rules(meta, headers.get("x-robots-tag", ())))
     canonical = _canonical(url, base, meta, headers.get("link", ()))
-    root = tree.first("html")
+    root = tree.document.root
     lang = root and (root.attr("lang") or root.attr("xml:lang"))
-    return Facts(
+    images_without_alt = sum(image.attr("alt") is None for image in tree.find_all("img"))
+    text = visible_text(tree)  # Last, as it makes the parser drop its index.
+    facts = Facts(
         h1=_heading_text(headings[0]) if headings else None,
         h1_count=len(headings),
         lang=(lang or "").strip()[:MAX_LANG] or None,
@@ -45,8 +46,9 @@ def read_facts(
         canonical=canonical and canonical[:MAX_CANONICAL],
         indexable=rules.isdisjoint(("noindex", "none")) and not _is_another_page(canonical, url),
         nofollow=not rules.isdisjoint(("nofollow", "none")),
-        images_without_alt=len(list(tree.select("img:not([alt])"))),
+        images_without_alt=images_without_alt,
     )
+    return facts, text
 
 
 def _heading_text(heading: Element) -> str:

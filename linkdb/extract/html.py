@@ -9,7 +9,7 @@ from linkdb.extract.attributes import parse_refresh
 from linkdb.extract.extracts import MAX_MATCHES, MAX_VALUE, Extract
 from linkdb.extract.facts import read_facts
 from linkdb.extract.links import find_links
-from linkdb.extract.meta import read_meta, read_title
+from linkdb.extract.meta import read_base, read_meta, read_title
 from linkdb.extract.model import Kind, Links, Parsed, Role
 from linkdb.extract.purpose import find_stub, forwards_fragment, is_shell, is_sign_in_page
 from linkdb.extract.roles import unusual_roles
@@ -32,8 +32,7 @@ def read_page(
 ) -> Parsed:
     """Everything that is recorded of a page. `refresh` is its Refresh header."""
     parsed = _read_basics(tree, selectors, refresh)
-    base_element = tree.first("base[href]")
-    base = None if base_element is None else base_element.attr("href")
+    base = read_base(tree)
     roles = unusual_roles(tree, ignore, signed_in)
     # `<use href="#icon">` means this page whatever its base, but would be resolved against that.
     links = [*find_links(tree, roles, own_symbols=base is None), *_in_srcdoc(tree, roles)]
@@ -42,13 +41,13 @@ def read_page(
     meta = [] if parsed.title is None else [("title", parsed.title)]
     meta += read_meta(tree, keep_contacts)
     extracts = list(_extracts(tree, extract))
-    text = visible_text(tree)
+    facts, text = read_facts(tree, url=url, base=base, headers=headers, meta=meta)
     return parsed._replace(
         links=links,
         base=base,
         meta=meta,
         shell=parsed.shell and not sent_to,
-        facts=read_facts(tree, url=url, base=base, headers=headers, meta=meta, text=text),
+        facts=facts,
         text=single_spaced(text) if want_text else "",
         extracts=extracts,
     )
@@ -92,7 +91,7 @@ def _extracts(tree: Tree, extract: Sequence[Extract]) -> Iterator[tuple[str, str
 
 def _in_srcdoc(tree: Tree, roles: Mapping[Element, Role]) -> Iterator[Links]:
     """The links of inline frames, one level down, each placed at its `iframe`."""
-    for frame in tree.document.select("iframe[srcdoc]"):
+    for frame in tree.document.find_all("iframe", srcdoc=True):
         inner = build_tree((frame.attr("srcdoc") or "").encode(errors="replace"), "utf-8")
         # With a base of its own, its links would be resolved against the wrong URL.
         if inner.document.select_one("base[href]") is not None:

@@ -7,14 +7,15 @@ from typing import cast
 
 from linkdb.extract.attributes import with_relation
 from linkdb.extract.model import MAX_LINKS, Kind, Links, Role, check_link_count
-from linkdb.extract.text import BLOCKS, NOT_TEXT, text_of
+from linkdb.extract.text import NOT_TEXT, text_of
 from linkdb.extract.tree import Element, Tree
 
 HYPERLINK = Kind("a", "href", "page")
 
 _NOT_LINK_TEXT = NOT_TEXT | {"a"}
-# `.text` would run blocks together and take in scripts, and is quadratic where links nest.
-_WITH_STRUCTURE = f"a:has(:not(code,span,img)):has({','.join(sorted(BLOCKS | _NOT_LINK_TEXT))})"
+# Only where a link holds nothing but these is `.text` right. Elsewhere it would run blocks together, take in
+# scripts, or be quadratic where links nest.
+_WITH_STRUCTURE = "a:has(:not(code,span,img,wbr,em,strong,b,i,tt,svg,path,use))"
 
 
 def find_hyperlinks(tree: Tree, roles: Mapping[Element, Role]) -> list[Links]:

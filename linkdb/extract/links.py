@@ -2,44 +2,37 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, islice
 
 from linkdb.extract import css
 from linkdb.extract.attributes import SPACE, is_lazy_address, link_kind, parse_refresh, srcset, with_relation
 from linkdb.extract.hyperlinks import HYPERLINK, find_hyperlinks, link_text
-from linkdb.extract.model import Kind, Links, Role, check_link_count
+from linkdb.extract.model import MAX_LINKS, Kind, Links, Role, check_link_count
 from linkdb.extract.tree import Element, Tree
 
 REFRESH = Kind("meta", "content", "page")
 
-_SOURCES = ("src", "data-src")
-_IMAGE_SOURCES = (*_SOURCES, "srcset", "data-srcset")
-# Each row is a selector, the attributes that hold URLs, their role, and whether they need a file.
-_ATTRIBUTES: tuple[tuple[str, tuple[str, ...], Role, bool], ...] = (
-    ("img", _IMAGE_SOURCES, "resource", True),
-    ("script", _SOURCES, "resource", True),
-    ("source", _SOURCES, "resource", False),
-    ("source", ("srcset", "data-srcset"), "resource", True),
-    ("video", _SOURCES, "resource", False),
-    ("video", ("poster",), "resource", True),
-    ("audio", _SOURCES, "resource", False),
-    ("track", ("src",), "resource", False),
-    ("embed", ("src",), "resource", False),
-    ("object", ("data",), "resource", False),
-    ("input[type=image i]", ("src",), "resource", True),
-    ("link[imagesrcset]", ("imagesrcset",), "resource", True),
-    ("iframe", _SOURCES, "page", False),
-    ("frame", ("src",), "page", False),
-    ("form", ("action",), "not-a-resource", False),
-    ("button[formaction]", ("formaction",), "not-a-resource", False),
-    ("input[formaction]", ("formaction",), "not-a-resource", False),
-    ("a[ping]", ("ping",), "not-a-resource", False),
-    ("area[ping]", ("ping",), "not-a-resource", False),
-)
-_KINDS = [
-    (selector, [Kind(selector.partition("[")[0], name, role, needs_file=needs_file) for name in names])
-    for selector, names, role, needs_file in _ATTRIBUTES
-]
+_FILE, _RESOURCE = Kind(None, None, "resource", needs_file=True), Kind(None, None, "resource")
+_PAGE, _NOT_REQUESTED = Kind(None, None, "page"), Kind(None, None, "not-a-resource")
+_URL_ATTRIBUTES = {
+    "img": {"src": _FILE, "data-src": _FILE, "srcset": _FILE, "data-srcset": _FILE},
+    "script": {"src": _FILE, "data-src": _FILE},
+    "source": {"src": _RESOURCE, "data-src": _RESOURCE, "srcset": _FILE, "data-srcset": _FILE},
+    "video": {"src": _RESOURCE, "data-src": _RESOURCE, "poster": _FILE},
+    "audio": {"src": _RESOURCE, "data-src": _RESOURCE},
+    "track": {"src": _RESOURCE},
+    "embed": {"src": _RESOURCE},
+    "object": {"data": _RESOURCE},
+    "iframe": {"src": _PAGE, "data-src": _PAGE},
+    "frame": {"src": _PAGE},
+    "form": {"action": _NOT_REQUESTED},
+    "button": {"formaction": _NOT_REQUESTED},
+    "input": {"src": _FILE, "formaction": _NOT_REQUESTED},
+}
+_KINDS = {
+    tag: {name: kind._replace(tag=tag, attribute=name) for name, kind in attributes.items()}
+    for tag, attributes in _URL_ATTRIBUTES.items()
+}
 _SVG_TAGS: dict[str, Role] = {
     "a": "page",
     "use": "resource",
@@ -65,7 +58,7 @@ def find_links(tree: Tree, roles: Mapping[Element, Role], *, own_symbols: bool) 
 
     `own_symbols` says whether `<use href="#icon">` can be checked as a link to this document.
     """
-    groups: dict[Kind, list[tuple[Element, str]]] = {}
+    groups: dict[Kind, tuple[list[Element], list[str]]] = {}
     found = chain(
         _in_attributes(tree),
         _with_relations(tree),
@@ -73,20 +66,24 @@ def find_links(tree: Tree, roles: Mapping[Element, Role], *, own_symbols: bool) 
         _in_svg(tree, own_symbols),
         _in_presentation(tree),
     )
-    for number, (element, kind, href) in enumerate(found, 1):
-        check_link_count(number)
+    for element, kind, href in islice(found, MAX_LINKS + 1):
         if roles and element in roles:
             kind = kind._replace(role=roles[element])
-        groups.setdefault(kind, []).append((element, href))
+        elements, hrefs = groups.get(kind) or groups.setdefault(kind, ([], []))
+        elements.append(element)
+        hrefs.append(href)
+    check_link_count(sum(len(hrefs) for _, hrefs in groups.values()))
     links = find_hyperlinks(tree, roles)
-    for kind, group in groups.items():
-        elements, hrefs = zip(*group, strict=True)
-        # One element may have very many URLs, and its text is worked out once.
-        texts = {e: _text(e) for e in set(elements)} if kind.tag in _WITH_TEXT else {}
-        links.append(
-            Links(kind, hrefs, list(map(texts.get, elements, repeat(""))), *tree.positions(elements))
-        )
+    for kind, (elements, hrefs) in groups.items():
+        texts = _texts(elements) if kind.tag in _WITH_TEXT else [""] * len(hrefs)
+        links.append(Links(kind, hrefs, texts, *tree.positions(elements)))
     return [*links, *_in_style_elements(tree, roles)]
+
+
+def _texts(elements: list[Element]) -> list[str]:
+    # One element may have very many URLs, and its text is worked out once.
+    texts = {element: _text(element) for element in set(elements)}
+    return [texts[element] for element in elements]
 
 
 def _text(element: Element) -> str:
@@ -97,14 +94,20 @@ def _text(element: Element) -> str:
 
 def _in_attributes(tree: Tree) -> Iterator[Found]:
     # A look-up by tag name uses an index; one selector for them all would walk the whole tree.
-    select = tree.document.select
-    for selector, kinds in _KINDS:
-        for element in select(selector):
-            for kind in kinds:
-                value = element.attr(kind.attribute or "")
-                if value is not None:
+    find_all = tree.document.find_all
+    for tag, kinds in _KINDS.items():
+        for element in find_all(tag):
+            for name, kind in kinds.items():
+                if (value := element.attr(name)) is not None:
                     for url in _urls(element, kind, value):
                         yield element, kind, url
+    for element in find_all("link", imagesrcset=True):
+        for url in srcset(element.attr("imagesrcset") or ""):
+            yield element, _FILE._replace(tag="link", attribute="imagesrcset"), url
+    for tag in ("a", "area"):
+        for element in find_all(tag, ping=True):
+            for url in (element.attr("ping") or "").split():
+                yield element, Kind(tag, "ping", "not-a-resource"), url
 
 
 def _urls(element: Element, kind: Kind, value: str) -> list[str]:
@@ -113,10 +116,10 @@ def _urls(element: Element, kind: Kind, value: str) -> list[str]:
         return [value] if is_lazy_address(value) else []
     if kind.attribute == "data-srcset":
         return list(filter(is_lazy_address, srcset(value))) if "{" not in value else []
-    if kind.attribute in ("srcset", "imagesrcset"):
+    if kind.attribute == "srcset":
         return srcset(value)
-    if kind.attribute == "ping":
-        return value.split()
+    if kind == _KINDS["input"]["src"] and (element.attr("type") or "").lower() != "image":
+        return []
     if value.strip(SPACE):
         return [value]
     # An empty `src` fails to load, unless a script is to fill it in. In a frame it means a blank page.
@@ -125,11 +128,11 @@ def _urls(element: Element, kind: Kind, value: str) -> list[str]:
 
 
 def _with_relations(tree: Tree) -> Iterator[Found]:
-    for element in tree.document.select("link[href]"):
+    for element in tree.document.find_all("link"):
         href = element.attr("href") or ""
         if href.strip(SPACE):
             yield element, link_kind(element.attr("rel"), element.attr("as"), element.attr("hreflang")), href
-    for element in tree.document.select("area[href]"):
+    for element in tree.document.find_all("area", href=True):
         kind = with_relation(Kind("area", "href", "page"), element.attr("rel"), element.attr("hreflang"))
         yield element, kind, element.attr("href") or ""
 

@@ -16,8 +16,17 @@ _SPACES = re.compile(f"[{SPACE}]+")
 
 
 def read_title(tree: Tree) -> str | None:
-    title = tree.first("title")
-    return None if title is None else _SPACES.sub(" ", title.text).strip(" ")
+    for title in tree.find_all("title"):
+        if not title.closest("svg"):
+            return _SPACES.sub(" ", title.text).strip(" ")
+    return None
+
+
+def read_base(tree: Tree) -> str | None:
+    for base in tree.find_all("base"):
+        if (href := base.attr("href")) is not None and not base.closest("svg"):
+            return href
+    return None
 
 
 def read_meta(tree: Tree, keep_contacts: bool) -> Iterator[tuple[str, str]]:

@@ -48,15 +48,15 @@ def forwards_fragment(tree: Tree) -> bool:
 
 def is_shell(tree: Tree) -> bool:
     """Whether the page is empty until its scripts have run."""
-    if tree.document.select_one("a[href]") is not None or _refreshes(tree):
+    if tree.document.find("a", href=True) is not None or _refreshes(tree):
         return False
-    if not any(map(_runs, tree.select("script"))):
+    if not any(map(_runs, tree.find_all("script"))):
         return False
-    return sum(map(len, visible_text(tree, "svg").split())) <= SHELL_CHARACTERS
+    return sum(map(len, visible_text(tree, without="[hidden],svg").split())) <= SHELL_CHARACTERS
 
 
 def is_sign_in_page(tree: Tree, title: str | None) -> bool:
-    fields = list(filter(_asks_to_sign_in, tree.select("input[type=password i]")))
+    fields = list(filter(_asks_to_sign_in, tree.find_all("input")))
     if not fields:
         return False
     heading = tree.document.select_one("h1")
@@ -64,12 +64,14 @@ def is_sign_in_page(tree: Tree, title: str | None) -> bool:
     if not says_so and all(field.closest(f"header,{_AROUND_CONTENT}") for field in fields):
         return False
     # Some frameworks wrap the whole page in a form, so only a form's own labels are left out.
-    words = count_words(visible_text(tree, f"label,button,select,header,{_AROUND_CONTENT}"))
+    words = count_words(visible_text(tree, without=f"[hidden],label,button,select,header,{_AROUND_CONTENT}"))
     return words <= (TITLED_SIGN_IN_WORDS if says_so else SIGN_IN_WORDS)
 
 
 def _asks_to_sign_in(field: Element) -> bool:
-    """False in a form that sets a new password."""
+    """Whether it is a password field, and not one that sets a new password."""
+    if (field.attr("type") or "").lower() != "password":
+        return False
     form = field.closest("form")
     if form is not None and len(form.find_all("input", type="password", limit=2)) > 1:
         return False

@@ -1,12 +1,12 @@
 """Text as a visitor reads it: that of one element, and that of a whole page."""
 
 import string
-from hashlib import blake2b
+from hashlib import sha256
 
 from linkdb.extract.tree import Comment, Element, Text, Tree
 
 NOT_TEXT = frozenset({"script", "style", "template"})
-BLOCKS = frozenset(
+_BLOCKS = frozenset(
     {
         *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div"),
         *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5"),
@@ -16,8 +16,7 @@ BLOCKS = frozenset(
 )
 """The elements that start a new line or cell, and so end a word (HTML, "Rendering")."""
 
-# Selectors that name a tag use the parser's index, so only the last one walks the tree.
-_UNSEEN = ("script,style,template,noscript,noframes,iframe,title,desc", "[hidden]")
+_UNSEEN_TAGS = (*NOT_TEXT, "noscript", "noframes", "iframe", "title", "desc")
 
 _SPACE_BYTES = string.whitespace.encode()
 # In UTF-8, these bytes continue a character, or start a punctuation mark, a symbol or an emoji.
@@ -41,7 +40,7 @@ def text_of(element: Element, skip: frozenset[str] = NOT_TEXT) -> str:
         elif isinstance(child, Text):
             pieces.append(child.data)
         elif isinstance(child, Element) and child.tag not in skip:
-            edge = " " if child.tag in BLOCKS else ""
+            edge = " " if child.tag in _BLOCKS else ""
             pieces.append(edge)
             stack.append((iter(child), edge))
     return "".join(pieces)
@@ -51,31 +50,36 @@ def single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def visible_text(tree: Tree, *more_unseen: str) -> str:
-    """The text of the body, with a space at every tag. White space is not collapsed.
+def visible_text(tree: Tree, without: str = "[hidden]") -> str:
+    """The text of the body, with a space at every tag, less the elements that a selector matches.
 
     Skipping elements in Python would take several times as long as parsing. So those that show no text are
     taken out of the tree while the parser's own iterator runs.
     """
-    body = tree.document.select_one("body")
+    document = tree.document
+    body = document.find("body")
     if body is None:
         return ""
-    unseen = {element: Comment("") for css in (*_UNSEEN, *more_unseen) for element in body.select(css)}
-    for element, placeholder in unseen.items():
+    unseen = document.select(without)
+    for tag in _UNSEEN_TAGS:
+        unseen += document.find_all(tag)
+    placeholders = {element: Comment("") for element in unseen}
+    for element, placeholder in placeholders.items():
         element.replace_with(placeholder)
-    text = " ".join(body.strings)
-    for element, placeholder in unseen.items():
+    text = " ".join(body.stripped_strings)
+    for element, placeholder in placeholders.items():
         placeholder.replace_with(element)
     return text.replace("\xa0", " ")
 
 
 def count_words(text: str) -> int:
     """Punctuation alone is no word. Chinese and Japanese have no spaces, so each character counts as one."""
-    classes = (b" " + text.encode(errors="replace")).translate(_BYTE_CLASSES, _NOT_LETTER_BYTES)
-    return classes.count(b" a") + (classes.count(b"C") if b"C" in classes else 0)
+    classes = text.encode(errors="replace").translate(_BYTE_CLASSES, _NOT_LETTER_BYTES)
+    spaced = classes.count(b" a") + classes.startswith(b"a")
+    return spaced + classes.count(b"C") if b"C" in classes else spaced
 
 
 def text_hash(text: str) -> str | None:
     """The same for texts that differ only in white space. None if there is no text."""
     dense = text.encode(errors="replace").translate(None, _SPACE_BYTES)
-    return blake2b(dense, digest_size=8).hexdigest() if dense else None
+    return sha256(dense).hexdigest()[:16] if dense else None

@@ -70,7 +70,7 @@ class Tree:
                 element.attr("content") or "",
                 (element.attr("http-equiv") or "").strip(SPACE).lower() == "refresh",
             )
-            for element in self.document.select("meta[content]")
+            for element in self.document.find_all("meta", content=True)
         ]
 
     def select(self, selector: str) -> Iterator[Element]:
@@ -78,12 +78,10 @@ class Tree:
         elements = self.document.select(selector)
         return filterfalse(self.inert.__contains__, elements) if self.inert else iter(elements)
 
-    def first(self, selector: str) -> Element | None:
-        """The first such HTML element: not one in a template or an SVG image."""
-        for element in self.select(selector):
-            if not element.closest("svg"):
-                return element
-        return None
+    def find_all(self, tag: str) -> list[Element]:
+        """As `select` for a tag name, but quicker: it is a look-up in the parser's index."""
+        elements = self.document.find_all(tag)
+        return list(filterfalse(self.inert.__contains__, elements)) if self.inert else elements
 
     def positions(self, elements: Sequence[Element]) -> tuple[list[int | None], list[int | None]]:
         """The line and the column of each element's start tag."""
