@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Protocol
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
@@ -10,6 +11,8 @@ MAX_CODINGS = 5
 
 _NOT_ASKED_FOR = frozenset({"aes128gcm", "compress", "dcb", "dcz", "exi", "pack200-gzip", "x-compress"})
 """IANA's other codings. Such a body must not pass for a page without links."""
+_SLICE_SIZE = 64 * 1024
+"""zlib copies all the unread input at the end of each gzip member, so it is given little at a time."""
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_TRAILER_SIZE = 8
 _MAX_GZIP_HEADER = 128 * 1024
@@ -182,7 +185,8 @@ def decode(data: bytes, codings: Iterable[str], limit: int) -> bytes:
     if not data:
         return b""
     decoder, pieces, size = Decoder(codings), [], 0
-    for steps, piece in enumerate(decoder.feed(data)):
+    slices = (data[start : start + _SLICE_SIZE] for start in range(0, len(data), _SLICE_SIZE))
+    for steps, piece in enumerate(chain.from_iterable(map(decoder.feed, slices))):
         pieces.append(piece)
         size += len(piece)
         # Nested codings can work for ever and make nothing. An honest body takes few steps for each byte.

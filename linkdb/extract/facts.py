@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from linkdb import urls
 from linkdb.extract.model import Facts
-from linkdb.extract.text import count_words, single_spaced, text_hash, text_of, visible_text
+from linkdb.extract.text import NOT_TEXT, count_words, single_spaced, text_hash, text_of, visible_text
 from linkdb.extract.tree import Element, Tree
 
 MAX_H1 = 300
 MAX_LANG = 35
 MAX_CANONICAL = 2000
 
+_NOT_HEADING_TEXT = NOT_TEXT | {"button"}
+_PERMALINK_MARKS = " ¶\u200b"
 _ROBOTS = ("robots", "googlebot")
 """The names under which rules for search engines count."""
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
@@ -52,7 +54,7 @@ def read_facts(
 
 
 def _heading_text(heading: Element) -> str:
-    text = single_spaced(text_of(heading))
+    text = single_spaced(text_of(heading, _NOT_HEADING_TEXT)).rstrip(_PERMALINK_MARKS)
     if not text and (logo := heading.find("img", alt=True)):
         text = single_spaced(logo.attr("alt") or "")
     return urls.without_passwords(text)[:MAX_H1]

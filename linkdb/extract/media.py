@@ -61,6 +61,7 @@ _PHRASES = {
     b"incapsula incident id": "Imperva",
 }
 _SIGNS = (*_MARKERS, *_PHRASES, b"captcha", b"cf-turnstile")
+_WALL_BYTES = 100_000
 _WALL_LINKS = 10
 _WALL_WORDS = 200
 _BARE_WALL_WORDS = 40
@@ -138,11 +139,11 @@ def looks_like_challenge(status: int, headers: Mapping[str, list[str]], start: b
 
 
 def wall_in_page(start: bytes) -> str | None:
-    """Why a page seems to be a bot check, going by its first bytes alone, or None.
+    """Why a page seems to be a bot check, going by its body or the start of that, or None.
 
-    A bot check has few links and little text. Most pages are cleared by their first links.
+    A bot check is small, with few links and little text. So most pages are cleared at a glance.
     """
-    if not start or len(start.split(b"<a ", _WALL_LINKS)) > _WALL_LINKS:
+    if len(start) > _WALL_BYTES or len(start.split(b"<a ", _WALL_LINKS)) > _WALL_LINKS:
         return None
     page = start.lower()
     if not any(map(page.__contains__, _SIGNS)):

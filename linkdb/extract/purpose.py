@@ -1,6 +1,7 @@
 """Pages that are there for something other than their content: to redirect, to run a script, to sign in."""
 
 import re
+from itertools import islice
 
 from linkdb.extract.attributes import parse_refresh
 from linkdb.extract.model import Stub
@@ -12,6 +13,7 @@ SHELL_CHARACTERS = 60
 STUB_WORDS = 40
 STUB_LINKS = 3
 STUB_SECONDS = 10
+MAX_PASSWORD_FIELDS = 10
 SIGN_IN_WORDS = 25
 """The most that a sign-in page has outside its forms and navigation."""
 TITLED_SIGN_IN_WORDS = 200
@@ -29,12 +31,12 @@ _SIGN_IN_TITLE = re.compile(
 def find_stub(tree: Tree, header: str | None) -> Stub | None:
     """Where the page sends the browser, if it does nothing else. `header` is its Refresh header."""
     stub = parse_refresh(header) if header else None
-    for tag in tree.meta_tags:
-        if stub is None and tag.is_refresh and tag.element not in tree.inert:
-            stub = parse_refresh(tag.content)
-            # Inside <noscript> it is for other visitors, unless it stands in for a script that does the same.
-            if stub and tag.element.closest("noscript") and not _script_mentions(tree, "location", stub.href):
-                stub = None
+    tag = next((tag for tag in tree.meta_tags if tag.is_refresh and tag.element not in tree.inert), None)
+    if stub is None and tag is not None:
+        stub = parse_refresh(tag.content)
+        # Inside <noscript> it is for other visitors, unless it stands in for a script that does the same.
+        if stub and tag.element.closest("noscript") and not _script_mentions(tree, "location", stub.href):
+            return None
     if stub is None or stub.seconds > STUB_SECONDS or stub.href.startswith("#"):
         return None
     is_bare = len(tree.document.select("a[href]")) <= STUB_LINKS
@@ -52,11 +54,12 @@ def is_shell(tree: Tree) -> bool:
         return False
     if not any(map(_runs, tree.find_all("script"))):
         return False
-    return sum(map(len, visible_text(tree, without="[hidden],svg").split())) <= SHELL_CHARACTERS
+    return sum(map(len, visible_text(tree, without=":is([hidden],svg)").split())) <= SHELL_CHARACTERS
 
 
 def is_sign_in_page(tree: Tree, title: str | None) -> bool:
-    fields = list(filter(_asks_to_sign_in, tree.find_all("input")))
+    passwords = list(islice(tree.select("input[type=password i]"), MAX_PASSWORD_FIELDS))
+    fields = list(filter(_asks_to_sign_in, passwords))
     if not fields:
         return False
     heading = tree.document.select_one("h1")
@@ -64,16 +67,16 @@ def is_sign_in_page(tree: Tree, title: str | None) -> bool:
     if not says_so and all(field.closest(f"header,{_AROUND_CONTENT}") for field in fields):
         return False
     # Some frameworks wrap the whole page in a form, so only a form's own labels are left out.
-    words = count_words(visible_text(tree, without=f"[hidden],label,button,select,header,{_AROUND_CONTENT}"))
+    words = count_words(
+        visible_text(tree, without=f":is([hidden],label,button,select,header,{_AROUND_CONTENT})")
+    )
     return words <= (TITLED_SIGN_IN_WORDS if says_so else SIGN_IN_WORDS)
 
 
 def _asks_to_sign_in(field: Element) -> bool:
-    """Whether it is a password field, and not one that sets a new password."""
-    if (field.attr("type") or "").lower() != "password":
-        return False
+    """False for a field that sets a new password."""
     form = field.closest("form")
-    if form is not None and len(form.find_all("input", type="password", limit=2)) > 1:
+    if form is not None and len(form.select("input[type=password i]")) > 1:
         return False
     return field.attr("autocomplete") != "new-password" and not field.closest("[hidden]")
 

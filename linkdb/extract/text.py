@@ -51,7 +51,7 @@ def single_spaced(text: str) -> str:
 
 
 def visible_text(tree: Tree, without: str = "[hidden]") -> str:
-    """The text of the body, with a space at every tag, less the elements that a selector matches.
+    """The text of the body, with a space at every tag, less the elements that a compound selector matches.
 
     Skipping elements in Python would take several times as long as parsing. So those that show no text are
     taken out of the tree while the parser's own iterator runs.
@@ -60,7 +60,7 @@ def visible_text(tree: Tree, without: str = "[hidden]") -> str:
     body = document.find("body")
     if body is None:
         return ""
-    unseen = document.select(without)
+    unseen = document.select(f"{without}:not({without} *)")
     for tag in _UNSEEN_TAGS:
         unseen += document.find_all(tag)
     placeholders = {element: Comment("") for element in unseen}

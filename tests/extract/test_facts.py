@@ -24,9 +24,15 @@ def test_headings_language_and_images():
 
 
 @pytest.mark.parametrize(
-    ("markup", "h1"), [("<p>", None), ("<h1><img alt=Logo>", "Logo"), ("<h1>" + "x" * 9999, "x" * MAX_H1)]
+    ("markup", "h1"),
+    [
+        ("<p>", None),
+        ("<h1>C# <a href=#c>¶</a><button>Copy</button>", "C#"),
+        ("<h1><img alt=Logo>", "Logo"),
+        ("<h1>" + "x" * 9999, "x" * MAX_H1),
+    ],
 )
-def test_the_heading_may_be_missing_an_image_or_too_long(markup, h1):
+def test_the_heading_is_what_a_reader_would_copy(markup, h1):
     assert facts(markup).h1 == h1
 
 
