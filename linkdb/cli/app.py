@@ -22,6 +22,7 @@ from linkdb.version import __version__
 COMMANDS = {
     "crawl": ("crawl", "Crawl URLs or a built folder, then print the report."),
     "report": ("report", "Print the report of a stored crawl again, with no network."),
+    "fix": ("fix", "Repair the links that can be repaired, or print redirect rules."),
     "status": ("status", "List each link with its status."),
     "find": ("find", "List the links whose URL matches a pattern."),
     "assert": ("assertions", "Check pages against CSS selectors and meta fixtures."),

@@ -43,7 +43,9 @@ _TYPE_BY_EXTENSION = {
     "html": HTML,
     "htm": HTML,
 }
-_FRONT_MATTER_TITLE = re.compile(r"""(---|\+\+\+)\r?\n(?:(?!\1).*\n)*?title ?[:=] *(["']?)(.+?)\2[ \r]*\n""")
+_FRONT_MATTER_TITLE = re.compile(
+    r"""(---|\+\+\+)[ \r]*\n(?:(?!\1).*\n)*?title ?[:=] *(["']?)(.+?)\2[ \r]*\n"""
+)
 
 
 class Address(NamedTuple):

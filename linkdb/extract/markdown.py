@@ -28,7 +28,7 @@ _UNLINKED_TEXT_TAG = re.compile(r"<(/?)(?:a|code|kbd|pre|samp|tt)[\s>]", re.I)
 _RAW_TEXT_TAG = re.compile(
     r"<(iframe|noembed|noframes|plaintext|script|select|style|template|textarea|title|xmp)(?=[\s/>])", re.I
 )
-_REST_OF_WORD = re.compile(rb"[^\s<`]*")
+_REST_OF_WORD = re.compile(rb"[^\s<`]{0,2000}")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&amp;")
 _WORTH_PARSING = re.compile(rb"=|<h[1-6]|<style", re.I)
 
@@ -212,7 +212,7 @@ class _Reader:
         rest = _REST_OF_WORD.match(
             self.data, end, self._cell_end if end <= self._cell_end else len(self.data)
         )
-        text = self.data[start : rest.end() if rest else end].decode()
+        text = self.data[start : rest.end() if rest else end].decode(errors="ignore")
         position = 0
         for url in bare_urls(text):
             start += len(text[position : url.start].encode())
