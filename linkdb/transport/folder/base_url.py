@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from linkdb import urls
 from linkdb.extract.model import Unreadable
-from linkdb.transport.folder.files import Folder, decode, printable
+from linkdb.transport.folder.files import INDEX_FILES, Folder, decode, printable
 from linkdb.transport.folder.hosts import ANY_SPELLING, Locator
 from linkdb.transport.folder.sample import BYTES_SAMPLED, PAGES_SAMPLED, SampledPage
 
@@ -17,6 +17,7 @@ PLACEHOLDER = "https://site.invalid/"
 """Stands in for a base URL that is not known."""
 
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz", "sitemap.txt")
+_FEW_PAGES = 3
 _SOURCES = {"canonical": "canonical links", "og:url": "og:url"}
 _PAGE_ENDING = re.compile(r"(?:/index)?(?:\.x?html?)?/?$")
 _FILE_NAME = re.compile(r"/[^/]+\.(?:x?html?|php|aspx?)$")
@@ -32,6 +33,7 @@ class Base(NamedTuple):
 class _Vote(NamedTuple):
     base_url: str
     source: str
+    is_front_page: bool = False
 
 
 def find_base_url(folder: Folder, sample: Sequence[SampledPage], given: str | None) -> Base:
@@ -47,8 +49,7 @@ def find_base_url(folder: Folder, sample: Sequence[SampledPage], given: str | No
         if base_url := _base_of_assets(sample, locator):
             return Base(base_url, "base path from the pages' scripts and style sheets, on a made-up host")
         return Base(PLACEHOLDER, "made-up base URL, as no file names one (see --base-url)")
-    counts = Counter(vote.base_url for vote in votes)
-    best = min(counts, key=lambda url: (-counts[url], url.startswith(PLACEHOLDER), url != domain, len(url)))
+    best = _elect(votes, domain)
     *others, last = dict.fromkeys(vote.source for vote in votes if vote.base_url == best)
     sources = f"{', '.join(others)} and {last}" if others else last
     notes = []
@@ -60,25 +61,40 @@ def find_base_url(folder: Folder, sample: Sequence[SampledPage], given: str | No
     return Base(best, f"base URL from {sources}", notes)
 
 
+def _elect(votes: Sequence[_Vote], domain: str | None) -> str:
+    counts = Counter(vote.base_url for vote in votes)
+    front_page_bases = [vote.base_url for vote in votes if vote.is_front_page]
+
+    def merit(url: str) -> tuple[int, ...]:
+        holds_front_page = any(base.startswith(url) for base in front_page_bases)
+        return counts[url], not url.startswith(PLACEHOLDER), url == domain, holds_front_page, -url.count("/")
+
+    return max(counts, key=merit)
+
+
 def _page_votes(sample: Sequence[SampledPage], locator: Locator) -> list[_Vote]:
     votes: list[_Vote] = []
     pages: Counter[str] = Counter()
-    front_page_bases: set[str] = set()
     for page in sample:
-        own: list[_Vote] = []
-        for name, href in page.own_urls.items():
-            url = _absolute(href)
-            if url and page.is_stub:
-                own += [_Vote(base, _SOURCES[name]) for base in islice(_bases_of_file(url, locator), 1)]
-            elif url and (base := _less_own_path(url, page.address)):
-                own.append(_Vote(base, _SOURCES[name]))
+        own = list(_votes_of(page, locator))
         votes += own
         pages.update({vote.base_url for vote in own})
-        if not _stem("/" + page.address):
-            front_page_bases = {vote.base_url for vote in own}
     # A lone article whose canonical link names its first home, on another site, says nothing of this one.
-    enough = {base for base, count in pages.items() if count > 1 or len(sample) <= 3}
-    return [vote for vote in votes if vote.base_url in enough | front_page_bases]
+    return [
+        vote for vote in votes if pages[vote.base_url] > 1 or vote.is_front_page or len(sample) <= _FEW_PAGES
+    ]
+
+
+def _votes_of(page: SampledPage, locator: Locator) -> Iterator[_Vote]:
+    for name, href in page.own_urls.items():
+        if url := _absolute(href):
+            base = (
+                next(_bases_of_file(url, locator), None)
+                if page.is_stub
+                else _less_own_path(url, page.address)
+            )
+            if base:
+                yield _Vote(base, _SOURCES[name], page.address in INDEX_FILES)
 
 
 def _absolute(href: str) -> str | None:

@@ -2,53 +2,68 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from functools import lru_cache
 
 from linkdb.transport.folder.files import INDEX_FILES, Folder, decode, encode, printable
 from linkdb.transport.folder.hosts import ANY_SPELLING, Locator
 
+FOLDERS_KEPT = 256
 
-def explain_missing(folder: Folder, address: str) -> str | None:
-    """For an address at which the chosen host serves nothing. Raises PermissionError."""
-    any_host = Locator(folder, ANY_SPELLING)
-    if found := any_host.find(address):
-        path = printable(found.file.path)
+
+class NearMisses:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._any_spelling = Locator(folder, ANY_SPELLING)
+        self._true_names = lru_cache(FOLDERS_KEPT)(self._list_true_names)
+
+    def explain(self, address: str) -> str | None:
+        """For an address at which the chosen host serves nothing. Raises PermissionError."""
+        cause = self._other_ending(address) or self._dangling_link(address) or self._other_case(address)
+        if cause is None and (listing := self._folder.listing(address.removesuffix("/"))):
+            cause = f"the folder {listing.path or '.'} has no index.html"
+        return cause and printable(cause)
+
+    def _other_ending(self, address: str) -> str | None:
+        found = self._any_spelling.find(address)
+        if found is None:
+            return None
+        path = found.file.path
         if address.endswith("/"):
             return f"the file is {path}, which is not served with a slash at the end"
         return f"the file is {path}: add {os.path.splitext(path)[1]}, or see --hosting and --clean-urls"
-    corrected = ""
-    for segment in address.split("/"):
-        listing, name = folder.listing(corrected[:-1]), decode(segment)
-        if listing is None:
-            break
-        for link in (name, name + ".html") if name else INDEX_FILES:
-            if link in listing.dangling:
-                path = listing.path + link
-                return printable(f"{path} is a dangling symbolic link to {os.readlink(path)}")
-        if name not in listing.files and name not in listing.folders:
-            name = _alike(name, [*listing.files, *listing.folders]) or name
-        corrected += encode(name) + "/"
-    else:
-        if found := any_host.find(corrected[:-1]):
-            same_case = _composed(decode(address)) == _composed(decode(corrected[:-1]))
-            difference = "how its accents are encoded" if same_case else "letter case"
-            return f"the file is {printable(found.file.path)}, which differs in {difference}"
-    if listing := folder.listing(address.removesuffix("/")):
-        return f"the folder {printable(listing.path) or '.'} has no index.html"
-    return None
+
+    def _dangling_link(self, address: str) -> str | None:
+        above = ""
+        for segment in address.split("/"):
+            listing, name = self._folder.listing(above[:-1]), decode(segment)
+            if listing is None:
+                break
+            for link in (name, name + ".html") if name else INDEX_FILES:
+                if link in listing.dangling:
+                    path = listing.path + link
+                    return f"{path} is a dangling symbolic link to {os.readlink(path)}"
+            above += segment + "/"
+        return None
+
+    def _other_case(self, address: str) -> str | None:
+        corrected = ""
+        for segment in address.split("/"):
+            name = decode(segment)
+            corrected += encode(self._true_names(corrected[:-1]).get(_composed(name).lower(), name)) + "/"
+        found = self._any_spelling.find(corrected[:-1])
+        if found is None:
+            return None
+        is_same_case = _composed(decode(address)) == _composed(decode(corrected[:-1]))
+        difference = "how its accents are encoded" if is_same_case else "letter case"
+        return f"the file is {found.file.path}, which differs in {difference}"
+
+    def _list_true_names(self, address: str) -> dict[str, str]:
+        """Each name in a folder, with and without `.html`, by its form in lower case."""
+        listing = self._folder.listing(address)
+        names = [*listing.files, *listing.folders] if listing else []
+        stems = [name.removesuffix(".html") for name in names]
+        return {_composed(name).lower(): name for name in (*stems, *names)}
 
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
-
-
-def _alike(name: str, names: Iterable[str]) -> str | None:
-    """The name as the listing spells it, with or without `.html`."""
-    wanted = _composed(name).lower()
-    for other in names:
-        folded = _composed(other).lower()
-        if folded == wanted:
-            return other
-        if folded == wanted + ".html":
-            return other.removesuffix(".html")
-    return None

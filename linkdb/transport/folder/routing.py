@@ -25,40 +25,35 @@ class Routing:
             else:
                 (self.for_other_domains if rule.source.startswith(urls.WEB) else self.rules).append(rule)
         certain = [*built_in, *(rule for rule in self.rules if not rule.conditional)]
-        self.can_hide_files = any(rule.forced for rule in certain)
+        self._can_hide_files = any(rule.forced for rule in certain)
         self._certain = RuleSet(certain, syntax)
-        self._conditional = RuleSet([rule for rule in self.rules if rule.conditional], syntax)
+        # An address that only a conditional rule answers is meant for those who meet the condition. That
+        # does not hold for a pattern, which would make every dead link under it pass.
+        named = [rule for rule in self.rules if rule.conditional and not syntax.pattern(rule.source)]
+        self._conditional = RuleSet(named, syntax)
 
     def match(self, path: str, query: str, *, has_file: bool) -> Match | None:
         """The rule that answers in place of the file, or of a 404."""
         if has_file:
-            match = self._certain.match(path, query) if self.can_hide_files else None
+            match = self._certain.match(path, query) if self._can_hide_files else None
             return match if match and match.rule.forced else None
-        return self._certain.match(path, query) or self._for_some_visitors(path, query)
-
-    def _for_some_visitors(self, path: str, query: str) -> Match | None:
-        """An address that only a conditional rule answers is taken to be meant for those who meet it."""
-        match = self._conditional.match(path, query)
-        # A rule such as `/* /de/:splat` would match its own destination without end.
-        return None if match is None or self._conditional.match(match.destination, query) else match
+        return self._certain.match(path, query) or self._conditional.match(path, query)
 
 
 def _mounted(rules: Sequence[Rule], base_url: str) -> list[Rule]:
     """Rules that never mention the base path were written for the folder's root, so they are given it."""
     origin, prefix = urls.origin(base_url), urls.path(base_url).removesuffix("/")
-    from_host_root = any(
-        (path + "/").startswith(prefix + "/") for rule in rules for path in (rule.source, rule.destination)
-    )
+    paths = (path for rule in rules for path in (rule.source, rule.destination))
+    if any((path + "/").startswith(prefix + "/") for path in paths):
+        prefix = ""
 
-    def mount(path: str) -> str:
-        return prefix + path if re.match("/(?!/)", path) and not from_host_root else path
+    def mount(address: str) -> str:
+        return prefix + address if address.startswith("/") and not address.startswith("//") else address
+
+    def mount_source(source: str) -> str:
+        is_own_domain = (source + "/").startswith(origin + "/")
+        return (source.removeprefix(origin) or "/") if is_own_domain else mount(source)
 
     return [
-        rule._replace(
-            source=(rule.source + "/" * (rule.source == origin)).removeprefix(origin)
-            if (rule.source + "/").startswith(origin + "/")
-            else mount(rule.source),
-            destination=mount(rule.destination),
-        )
-        for rule in rules
+        rule._replace(source=mount_source(rule.source), destination=mount(rule.destination)) for rule in rules
     ]

@@ -9,7 +9,7 @@ from linkdb.transport.folder.base_url import PLACEHOLDER, Base
 from linkdb.transport.folder.choice import Hosting
 from linkdb.transport.folder.files import INDEX_FILES, File, Folder, decode, printable, without_loop
 from linkdb.transport.folder.hosts import ANY_SPELLING, Found, Locator
-from linkdb.transport.folder.missing import explain_missing
+from linkdb.transport.folder.missing import NearMisses
 from linkdb.transport.folder.response import FileResponse
 from linkdb.transport.folder.review import Examples, RuleReview
 from linkdb.transport.folder.rules import Match
@@ -32,8 +32,11 @@ class FolderSite:
         self._folder, self._hosting, self._routing = folder, hosting, hosting.routing
         self._locator = Locator(folder, hosting.host.spellings)
         self._any_spelling = Locator(folder, ANY_SPELLING)
-        self._origin, self._base_path = urls.origin(base.url), urls.path(base.url)
-        self._roots = tuple(f"{scheme}{self._origin.partition('://')[2]}/" for scheme in urls.WEB)
+        self._near_misses = NearMisses(folder)
+        self._base_path = urls.path(base.url)
+        host_and_port = urls.origin(base.url).partition("://")[2]
+        self._roots = tuple(f"{scheme}{host_and_port}/" for scheme in urls.WEB)
+        self._forces_https = hosting.host.forces_https and base.url.startswith("https:")
         self._is_made_up = base.url.startswith(PLACEHOLDER)
         self._review = RuleReview(hosting, folder, base.url)
         self._notes = [*base.notes, *hosting.notes]
@@ -118,9 +121,9 @@ class FolderSite:
         if match := self._routing.match(path, query, has_file=found is not None):
             return self._obey(match, url, address, query)
         if found is None:
-            return Response(404, detail=explain_missing(self._folder, address))
+            return Response(404, detail=self._near_misses.explain(address))
         served_at = without_loop(found.address, found.file.listing) or found.address
-        needs_https = self._hosting.host.forces_https and url[4] != "s" and self._origin[4] == "s"
+        needs_https = self._forces_https and url.startswith("http:")
         if served_at != address or needs_https:
             return _redirect(301, self.base_url + served_at, query)
         return self._send(found.file)
@@ -142,7 +145,7 @@ class FolderSite:
         if rule.is_redirect:
             return _redirect(rule.status, destination, query)
         if rule.status >= 400:
-            cause = None if self._locator.find(address) else explain_missing(self._folder, address)
+            cause = None if self._locator.find(address) else self._near_misses.explain(address)
             return Response(rule.status, detail=cause or f"the rule at {rule.place} answers {rule.status}")
         if file := self._rewritten(match):
             if self._review.catches_all(rule):

@@ -96,3 +96,7 @@ def test_a_cname_that_the_pages_outvote_gets_a_note():
     site = infer({"index.html": canonical(DOCS), "a.html": canonical(DOCS + "a"), "CNAME": "new.test"})
     assert site.base_url == DOCS
     assert "CNAME names new.test" in next(iter(site.notes()))
+
+
+def test_the_front_page_wins_a_tie_with_an_article_from_elsewhere():
+    assert infer({"index.html": canonical(DOCS), "a.html": canonical("https://m.test/a")}).base_url == DOCS

@@ -46,7 +46,7 @@ def with_vercel(**settings):
         ("https://b.test/* /new/ 301!", "/kept", "kept.html", "kept.html"),
         ("/ /new/ 302! Country=nz", "/", "index.html", "index.html"),
         ("/geo /new/ 302 Country=nz", "/geo", "302 /new/", "404"),
-        ("/* /de/:splat 302 Language=de", "/gone", "404", "404"),
+        ("/* https://de.test/:splat 302 Language=de", "/gone", "404", "404"),
         ("\ufeff/old\t/new/\t301\r\n\r\n", "/old", "301 /new/", "301 /new/"),
     ],
 )
