@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from linkdb.version import __version__
 
 if TYPE_CHECKING:
-    from linkdb.api import acrawl, crawl, open
-    from linkdb.engine.progress import Progress
-    from linkdb.engine.reading import Page
+    from linkdb.api import acheck, acrawl, check, crawl, open
+    from linkdb.crawler.progress import Progress
     from linkdb.errors import LinkdbError
+    from linkdb.extract.reader import Page
+    from linkdb.fix.plan import Repair
+    from linkdb.fix.repairs import Repairs
     from linkdb.report.results import Crawl
     from linkdb.transport.base import Fetcher, FetchError, Request, Response
 
@@ -20,19 +22,25 @@ __all__ = [
     "LinkdbError",
     "Page",
     "Progress",
+    "Repair",
+    "Repairs",
     "Request",
     "Response",
     "__version__",
+    "acheck",
     "acrawl",
+    "check",
     "crawl",
     "open",
 ]
 
 # Loaded on first use: every worker and every `linkdb --version` imports this module.
 _HOMES = {
-    "api": ("acrawl", "crawl", "open"),
-    "engine.progress": ("Progress",),
-    "engine.reading": ("Page",),
+    "api": ("acheck", "acrawl", "check", "crawl", "open"),
+    "crawler.progress": ("Progress",),
+    "extract.reader": ("Page",),
+    "fix.plan": ("Repair",),
+    "fix.repairs": ("Repairs",),
     "errors": ("LinkdbError",),
     "transport.base": ("FetchError", "Fetcher", "Request", "Response"),
     "report.results": ("Crawl",),

@@ -1,14 +1,17 @@
 """The Python API. The command line is a thin layer over it."""
 
 import os
+import signal
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from linkdb.engine.progress import Progress
+from linkdb.crawler.progress import Progress
 from linkdb.errors import LinkdbError
 from linkdb.settings import plugins
 from linkdb.settings.options import Settings, make_settings
@@ -33,7 +36,7 @@ def crawl(
     Options are those of `linkdb crawl`, and it raises `LinkdbError` where that would exit 2.
     On Ctrl-C it stops in order, then raises KeyboardInterrupt.
     """
-    from linkdb.engine import entry
+    from linkdb.crawler import entry
 
     settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
     return _finish(_block_on(lambda signals: entry.crawl(settings, tell, signals=signals)), done)
@@ -46,10 +49,67 @@ async def acrawl(
     **options: Any,
 ) -> "Crawl":
     """`crawl`, for trio. Cancelling it stops the crawl in order, so that it can be resumed."""
-    from linkdb.engine import entry
+    from linkdb.crawler import entry
 
+    _require_trio("crawl")
     settings, tell, done = _settings(targets, options), _callback(on_progress), _callback(on_done)
     return _finish(await entry.crawl(settings, tell, signals=False), done)
+
+
+def check(
+    *inputs: Target,
+    stdin: bytes | None = None,
+    on_progress: OnProgress | str | None = None,
+    on_done: OnDone | str | None = None,
+    **options: Any,
+) -> "Crawl":
+    """Check source files, folders or globs; with none, the current folder's documents. `-` stands for `stdin`.
+
+    Options are those of `linkdb check`. It leaves no file behind unless `db` is given.
+    """
+    tell, done = _callback(on_progress), _callback(on_done)
+    return _tell(_block_on(lambda signals: _check(inputs, stdin, options, tell, signals=signals)), done)
+
+
+async def acheck(
+    *inputs: Target,
+    stdin: bytes | None = None,
+    on_progress: OnProgress | str | None = None,
+    on_done: OnDone | str | None = None,
+    **options: Any,
+) -> "Crawl":
+    """`check`, for trio."""
+    _require_trio("check")
+    tell, done = _callback(on_progress), _callback(on_done)
+    return _tell(await _check(inputs, stdin, options, tell, signals=False), done)
+
+
+async def _check(
+    inputs: Sequence[Target],
+    stdin: bytes | None,
+    options: dict[str, Any],
+    tell: OnProgress | None,
+    *,
+    signals: bool,
+) -> "Crawl":
+    import tempfile
+
+    from linkdb.crawler import entry
+    from linkdb.report.results import Crawl
+    from linkdb.transport.sources import open_sources
+
+    with ExitStack() as scratch:
+        settings = make_settings(options)
+        sources = open_sources([os.fspath(each) for each in inputs], stdin)
+        if "db" not in settings.given:
+            folder = scratch.enter_context(
+                tempfile.TemporaryDirectory(prefix="linkdb-", ignore_cleanup_errors=True)
+            )
+            settings = replace(settings, db=os.path.join(folder, "crawl.db"))
+        await entry.crawl(settings, tell, signals=signals, sources=sources)
+        result = Crawl(Path(settings.db), settings)
+        result.on_close(scratch.pop_all().close)
+        return result
 
 
 def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
@@ -59,7 +119,7 @@ def open(path: Target = "crawl.db", **options: Any) -> "Crawl":
 
 def record_selectors(path: Target, selectors: Sequence[str], **options: Any) -> None:
     """Read a crawl's pages again, and record in its file whether each of these selectors matches."""
-    from linkdb.engine import entry
+    from linkdb.crawler import entry
 
     settings = make_settings({**options, "db": path, "exists": selectors})
     _block_on(lambda _: entry.record_selectors(settings, settings.exists))
@@ -79,10 +139,22 @@ def _callback(given: object) -> Callable[[Any], object] | None:
 def _finish(settings: Settings, on_done: OnDone | None) -> "Crawl":
     from linkdb.report.results import Crawl
 
-    result = Crawl(Path(settings.db), settings)
+    return _tell(Crawl(Path(settings.db), settings), on_done)
+
+
+def _tell(result: "Crawl", on_done: OnDone | None) -> "Crawl":
     if on_done:
         on_done(result)
     return result
+
+
+def _require_trio(name: str) -> None:
+    import trio
+
+    if not trio.lowlevel.in_trio_task():
+        raise LinkdbError(
+            f"a{name} runs under trio; under asyncio, use `await asyncio.to_thread(linkdb.{name}, ...)`"
+        )
 
 
 def _block_on(work: Callable[[bool], Awaitable[T]]) -> T:
@@ -110,8 +182,23 @@ def _block_on(work: Callable[[bool], Awaitable[T]]) -> T:
             return await work(False)
         raise KeyboardInterrupt
 
-    with ThreadPoolExecutor(1) as thread:
+    with _plain_interrupts(), ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(partial(trio.run, unless_abandoned)).result()
         finally:
             abandoned.set()
+
+
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """A running loop defers the first Ctrl-C to its next turn, which would not come until the crawl ends."""
+    if threading.current_thread() is not threading.main_thread() or not callable(
+        signal.getsignal(signal.SIGINT)
+    ):
+        yield
+        return
+    loops_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, loops_handler)

@@ -1,12 +1,21 @@
 """URLs as the WHATWG standard reads them. Other modules pass them around as serialised strings."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ada_url import join_url
 
 WEB = ("http://", "https://")
+CODE_SCHEMES = ("data", "javascript")
+CONTACT_SCHEMES = ("mailto", "tel", "sms")
+BARE_SCHEMES = frozenset(f"{scheme}:" for scheme in (*CODE_SCHEMES, *CONTACT_SCHEMES))
 
+MAX_LENGTH = 32_768
+"""Above what servers accept: 8 KB for nginx and Apache, and 16 to 32 KB for IIS and the large CDNs."""
+_CUT_LENGTH = 200
+
+_SCHEME = re.compile(r"[\0- ]*([A-Za-z][A-Za-z\t\n\r]*):")
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*))([^?#]*)")
 _USERINFO = re.compile(
     r"^([\0- ]*(?:https?:[/\\]*|(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}))[^/\\?#]*@", re.IGNORECASE
@@ -27,6 +36,22 @@ def normalise(url: str) -> str | None:
     """An absolute URL as the crawl file holds it, with no fragment and no credentials."""
     parsed = resolve("about:blank", url.partition("#")[0])
     return parsed and without_credentials(parsed)
+
+
+def cut(url: str) -> str:
+    """The URL, or if it is too long its start and an ellipsis, which no valid URL ends in."""
+    return url if len(url) <= MAX_LENGTH else url[:_CUT_LENGTH] + "…"
+
+
+def is_cut(url: str) -> bool:
+    return len(url) == _CUT_LENGTH + 1 and url.endswith("…")
+
+
+def bare_scheme(href: str, *, keep_contacts: bool) -> str | None:
+    """What stands for an address that is not stored, such as `mailto:`."""
+    scheme = "".join(found[1].split()).lower() if (found := _SCHEME.match(href)) else ""
+    hidden = scheme in CODE_SCHEMES or (scheme in CONTACT_SCHEMES and not keep_contacts)
+    return f"{scheme}:" if hidden else None
 
 
 def without_credentials(url: str) -> str:
@@ -66,3 +91,13 @@ def site(url: str) -> str:
 def path(url: str) -> str:
     """The path, still percent-encoded; empty for a URL with no host."""
     return _parts(url)[2]
+
+
+def remapped(url: str, remaps: Iterable[tuple[str, str]]) -> str:
+    """The URL with the first matching prefix of --remap replaced."""
+    for old, new in remaps:
+        if url.startswith(old):
+            if new.startswith(old) and url.startswith(new):  # it is there already
+                return url
+            return normalise(new + url[len(old) :]) or url
+    return url

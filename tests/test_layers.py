@@ -15,7 +15,7 @@ LAYERS = [
     ["api"],
     ["web"],
     ["report"],
-    ["engine", "crawler"],
+    ["crawler"],
     ["fix"],
     ["browser"],
     ["client"],
@@ -74,7 +74,7 @@ def test_a_library_is_behind_one_module(library, module):
 
 def test_the_engine_knows_no_sqlite_and_the_parsers_no_io():
     assert not [
-        file for file in importers("sqlite3") if file.startswith(("engine/", "transport/", "extract/"))
+        file for file in importers("sqlite3") if file.startswith(("client/", "transport/", "extract/"))
     ]
     assert not [
         file for io in ("trio", "socket", "os") for file in importers(io) if file.startswith("extract/")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.live import Live
 
-    from linkdb.engine.progress import Progress
+    from linkdb.crawler.progress import Progress
 
 _LINE_EVERY = 10
 _LIVE_AFTER = 0.3  # A shorter crawl would spend more on importing rich than on its work.

@@ -1,9 +1,47 @@
-"""What is kept of a body, in the form that passes from a worker to the crawler and the store."""
+"""What goes to an extractor and what comes back, in forms that can pass between processes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from linkdb.extract.extracts import Extract
 from linkdb.extract.model import Facts, Kind, Stub
+
+
+class Recipe(NamedTuple):
+    """What holds for every body of a run."""
+
+    max_size: int
+    parser: str
+    ignore: Sequence[str]
+    selectors: Sequence[str]
+    extract: Sequence[Extract]
+    keep_contacts: bool
+    is_source: bool
+    secrets: Sequence[str] | None
+    """In a crawl with credentials, their values. Tokens are then hidden, and actions marked."""
+
+
+class Body(NamedTuple):
+    """A body to read: either `data` in its content codings, or the file at `path`."""
+
+    url: str
+    media_type: str
+    charset: str | None
+    headers: Mapping[str, Sequence[str]]
+    wants_links: bool
+    wants_text: bool
+    is_local: bool
+    size: int
+    data: bytes = b""
+    codings: Sequence[str] = ()
+    path: str | None = None
+
+
+class Unread(NamedTuple):
+    """Why a body gave no content."""
+
+    reason: str
+    detail: str
 
 
 class LinkRows(NamedTuple):
@@ -37,6 +75,8 @@ class Content(NamedTuple):
     shell: bool = False
     forwards: bool = False
     sign_in_form: bool = False
+    is_markup: bool = False
+    """Whether its bytes are HTML, whatever its Content-Type says."""
     wall: str | None = None
     """Why the page seems to be a bot check."""
     meta: Sequence[tuple[str, str]] = ()

@@ -1,47 +1,77 @@
-"""Lets counted URLs in, in URL order, until --max-links or --max-variants refuses them."""
+"""Moves parked URLs to their queues, in an order that does not depend on timing."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+
+from linkdb.store import depths
+from linkdb.store.codes import EVERYTHING
+
+_UNADMITTED = "state = 'parked' and admitted = 0"
+_PARKED_PAGES = "state = 'parked' and admitted = 1"
+
+# A parked page's depth so far is only an upper bound. This is the length of its shortest path.
+_SHORTEST_PATHS = f"""
+    update _url set depth = shortest.depth
+    from (
+        with way(url, depth) as (
+            select id, 0 from _url where start and needs_page
+            union all
+            select l.url, min(d.depth) + 1
+            from _link l not indexed cross join _document d on d.url = l.document
+            where l.kind in (select id from _kind where role = 'page')
+            group by l.url
+        )
+        select coalesce(c.answer, way.url) as id, min(depth) as depth
+        from way left join _chain c on c.url = way.url
+        group by 1
+    ) shortest
+    where _url.id = shortest.id and {_PARKED_PAGES}
+"""
 
 
-def admit(
-    db: sqlite3.Connection, max_links: int | None, max_variants: int, series: Callable[[str], str | None]
-) -> Iterator[tuple[str, int, int]]:
-    """The URL, need and depth of each one let in. `series` names the path that a URL is a variant of."""
-    db.execute("create temp table if not exists _turn (url text primary key, id, start) without rowid")
-    if not db.execute(
-        "insert into _turn select u.url, u.id, u.start from _candidate c indexed by _candidate_new"
-        " cross join _url u on u.id = c.url where c.need > 0 and c.refusal is null"
-    ).rowcount:
-        return
-    room = (
-        max_links and max_links - db.execute("select count(*) from _candidate where admitted").fetchone()[0]
+def admit_links(db: sqlite3.Connection, most: int | None) -> bool:
+    """Let the new URLs in by URL order, and refuse those over --max-links. Whether there were any."""
+    if not db.execute(f"select exists (select 1 from _url where {_UNADMITTED})").fetchone()[0]:
+        return False
+    (admitted,) = db.execute("select count(*) from _url where admitted").fetchone()
+    db.execute(
+        "update _url set admitted = 1, state = 'queued'"
+        f" where id in (select id from _url where {_UNADMITTED} order by url limit ?)",
+        (-1 if most is None else max(0, most - admitted),),
     )
-    for url, number, start in db.execute("select * from _turn"):
-        need, depth, admitted = db.execute(
-            "select need, depth, admitted from _candidate where url = ?", (number,)
-        ).fetchone()
-        if not admitted:
-            path = None if start else series(url)
-            refusal = None
-            if room is not None and room <= 0:
-                refusal = "max-links"
-            elif path is not None and not _count_variant(db, path, max_variants):
-                refusal = "trap"
-            if refusal:
-                db.execute("update _candidate set refusal = ? where url = ?", (refusal, number))
-                continue
-            room = room and room - 1
-        db.execute("update _candidate set need = 0, admitted = 1 where url = ?", (number,))
-        yield url, need, depth
-    db.execute("delete from _turn")
+    db.execute(
+        "insert or replace into _answer (id, asker, url, error, inconclusive, permanent, by_head, is_html, sniffed, at)"
+        f" select id, id, id, 'max-links', 0, 0, 0, 0, 0, 0 from _url where {_UNADMITTED}"
+    )
+    db.execute(f"update _url set state = null, have = {EVERYTHING:d} where {_UNADMITTED}")
+    return True
 
 
-def _count_variant(db: sqlite3.Connection, path: str, most: int) -> bool:
+def least_parked_depth(db: sqlite3.Connection) -> int | None:
+    depth: int | None = db.execute(f"select min(depth) from _url where {_PARKED_PAGES}").fetchone()[0]
+    return depth
+
+
+def correct_parked_depths(db: sqlite3.Connection) -> None:
+    depths.derive_depths(db)
+    db.execute(_SHORTEST_PATHS)
+
+
+def permit_pages(db: sqlite3.Connection, max_depth: int, most: int | None) -> bool:
+    """Queue the first `most` parked pages within a depth, to be read. Whether there were any."""
     return bool(
         db.execute(
-            "insert into _variants values (?, 1)"
-            " on conflict do update set admitted = admitted + 1 where admitted < ?",
-            (path, most),
+            "update _url set permit = 'read', state = 'queued'"
+            f" where id in (select id from _url where {_PARKED_PAGES} and depth <= ? order by depth, url limit ?)",
+            (max_depth, -1 if most is None else most),
+        ).rowcount
+    )
+
+
+def cap_pages(db: sqlite3.Connection, max_depth: int) -> bool:
+    """Queue all parked pages, to be checked and not read. Whether there were any."""
+    return bool(
+        db.execute(
+            f"update _url set permit = iif(depth > ?, 'max-depth', 'max-pages'), state = 'queued' where {_PARKED_PAGES}",
+            (max_depth,),
         ).rowcount
     )

@@ -1,17 +1,36 @@
-"""The small numbers in `_url`. They are part of the file format, and the SQL spells them out."""
+"""The flags of `_url`. Their numbers are part of the file format."""
 
-# Bits of `need` and `have`. Both only gain bits, and the frontier is `need & ~have & EVERYTHING`.
-STATUS, ANCHORS, PAGE, SHEET = 1, 2, 4, 8
-LINKS = PAGE | SHEET
-EVERYTHING = STATUS | ANCHORS | LINKS
-AS_START = 16
-"""With PAGE: a start page, or where one leads, is read wherever on the site it is."""
+from enum import IntFlag
 
-# Bits of `start`.
-TARGET, IN_SITEMAP, IN_FOLDER, IN_BASELINE = 1, 2, 4, 8
 
-# Values of `queue`. What is read for links waits for a round; other checks go at once.
-IDLE, WAITING, IN_ROUND, CHECKING = 0, 1, 2, 3
+class Need(IntFlag):
+    """What links ask of a URL. The frontier is the URLs with a need that they do not yet have."""
+
+    NOTHING = 0
+    STATUS = 1
+    ANCHORS = 2
+    PAGE = 4
+    """Its links, if it is a page in scope."""
+    SHEET = 8
+    """Its links, if it is a style sheet of the site."""
+    START = 16
+    """With PAGE: a start page, or where one leads, is read wherever on the site it is."""
+    FILE = 32
+    """That it is not an HTML page."""
+
+
+EVERYTHING = Need(63)
+
+
+class Start(IntFlag):
+    """Why a URL is checked even if nothing links to it."""
+
+    NO = 0
+    TARGET = 1
+    SITEMAP = 2
+    FOLDER = 4
+    BASELINE = 8
+
 
 PRIVATE_HOPS = 128
 """Hop n of the chain that URL u keeps to itself has the answer id `-(u * PRIVATE_HOPS + n)`."""

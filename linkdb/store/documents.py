@@ -1,206 +1,179 @@
-"""Writes what was read from bodies. Links are the bulk of a crawl, so they go in many rows to a statement."""
+"""Writes answers, and what was read from their bodies. Links are the bulk, so many go in each statement."""
 
 import sqlite3
-from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from linkdb.store.records import LABEL_BITS, LABEL_FIELDS, Address, Content, Packed
-from linkdb.store.writer import Writer
+import orjson
 
-_ROWS_A_STATEMENT = 250
-_ROWS_HELD = 2000
+from linkdb.extract.content import Content, LinkRows
+from linkdb.extract.model import Facts, Kind
+from linkdb.store.codes import PRIVATE_HOPS
+from linkdb.store.records import Answer
 
-SHARED_TABLES = ("_address", "_label", "_ref")
-"""Their rows serve many documents."""
+if TYPE_CHECKING:
+    from linkdb.store.writer import Writer
 
+_LINK_COLUMNS = ("document", "url", "kind", "times", "fragments", "href", "places")
+_LINKS_PER_STATEMENT = 128
+_MOST_HEADER_SETS = 1000
 
-def last_id(db: sqlite3.Connection, table: str) -> int:
-    return int(db.execute(f"select coalesce(max(id), 0) from {table}").fetchone()[0])
-
-
-class _Bulk:
-    """Rows on their way to one table, end to end in a flat list."""
-
-    def __init__(self, writer: Writer, table: str, *columns: str) -> None:
-        self._writer = writer
-        self._width = len(columns)
-        row = f"({', '.join('?' * len(columns))})"
-        self._one = f"insert into {table} ({', '.join(columns)}) values {row}"
-        self._many = self._one + f", {row}" * (_ROWS_A_STATEMENT - 1)
-        self._held: list[Any] = []
-
-    def add(self, flat: Sequence[Any]) -> None:
-        self._held += flat
-        if len(self._held) > _ROWS_HELD * self._width:
-            self._write_whole_statements()
-
-    def add_columns(self, rows: int, first: int | range, *others: Sequence[Any]) -> None:
-        """The first column may be one value for every row."""
-        flat: list[Any] = [first] * (rows * self._width)
-        if isinstance(first, range):
-            flat[:: self._width] = first
-        for at, column in enumerate(others, 1):
-            flat[at :: self._width] = column
-        self.add(flat)
-
-    def flush(self) -> None:
-        if not self._held:
-            return
-        self._write_whole_statements()
-        self._writer.db.executemany(self._one, zip(*repeat(iter(self._held), self._width), strict=True))
-        self._held = []
-
-    def _write_whole_statements(self) -> None:
-        held, step = self._held, _ROWS_A_STATEMENT * self._width
-        end = len(held) - len(held) % step
-        self._writer.db.executemany(self._many, (held[at : at + step] for at in range(0, end, step)))
-        self._held = held[end:]
+_PAGE_TABLES = ("_page", "_assertion", "_extract", "_task")
 
 
-class Numbering:
-    """The ids that one worker's numbers stand for."""
+def _insert(table: str, columns: Sequence[str], rows: int = 1) -> str:
+    row = f"({', '.join('?' * len(columns))})"
+    return f"insert or replace into {table} ({', '.join(columns)}) values {', '.join(repeat(row, rows))}"
 
-    def __init__(self) -> None:
-        self.addresses, self.labels, self.refs = array("q"), array("q"), array("q")
+
+_SAVE_ANSWER = _insert("_answer", ("id", "asker", "url", "next", *Answer._fields))
+_SAVE_PAGE = _insert("_page", ("document", "meta", *Facts._fields))
+_SAVE_LINK = _insert("_link", ("id", *_LINK_COLUMNS))
+_SAVE_LINKS = _insert("_link", ("id", *_LINK_COLUMNS), _LINKS_PER_STATEMENT)
+
+
+def drop_links(db: sqlite3.Connection, document: int) -> None:
+    """Leave a document with only its anchors."""
+    span = db.execute("select first_link, last_link from _document where url = ?", (document,)).fetchone()
+    if span:
+        db.execute("delete from _link where id between ? and ?", span)
+        db.execute("delete from _destination where link between ? and ?", span)
+    for table in _PAGE_TABLES:
+        db.execute(f"delete from {table} where document = ?", (document,))
+    db.execute(
+        "update _document set kind = 'anchors', depth = null, link_count = 0, first_link = 1, last_link = 0"
+        " where url = ?",
+        (document,),
+    )
+
+
+def delete_documents(db: sqlite3.Connection, documents: Iterable[int]) -> None:
+    for document in documents:
+        drop_links(db, document)
+        db.execute("delete from _anchor where document = ?", (document,))
+        db.execute("delete from _document where url = ?", (document,))
 
 
 class Documents:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: "Writer") -> None:
         self._writer = writer
-        self._addresses = _Bulk(writer, "_address", "id", *Address._fields)
-        self._labels = _Bulk(writer, "_label", "id", *LABEL_FIELDS)
-        self._refs = _Bulk(writer, "_ref", "id", "address", "label")
-        self._occurrences = _Bulk(writer, "_occurrence", "document", "ref", "line", "col")
-        self._anchors = _Bulk(writer, "_anchor", "document", "name")
-        self._meta = _Bulk(writer, "_meta", "document", "place", "key", "value")
-        self._unplaced: list[tuple[range, Sequence[tuple[Any, ...]]]] = []
-        self._last_ids: dict[str, int] = {}
-        self.links = self.pages = 0
+        self._kinds: dict[Kind, int] = {}
+        self._header_sets: dict[tuple[tuple[str, str], ...], int] = {}
+        self._unwritten: list[Any] = []
+        """Rows of `_link`, end to end."""
+        self.reload()
 
-    def load(self) -> None:
-        db = self._writer.db
-        for table in SHARED_TABLES:
-            self._last_ids[table] = last_id(db, table)
-        self.links = last_id(db, "_occurrence")
-        (self.pages,) = db.execute("select count(*) from _document where kind = 'page'").fetchone()
+    def reload(self) -> None:
+        """Take the counts from the file, which something else has changed."""
+        self._last_link: int
+        self.pages: int
+        self.links: int
+        self._last_link, self.pages, self.links = self._writer.db.execute(
+            "select coalesce(max(last_link), 0), count(*) filter (where kind = 'page'), coalesce(sum(link_count), 0)"
+            " from _document"
+        ).fetchone()
 
-    def reserve(self, table: str, count: int) -> range:
-        """Ids for new rows of one of the `SHARED_TABLES`."""
-        first = self._last_ids[table] + 1
-        self._last_ids[table] += count
-        return range(first, first + count)
+    def save_answer(self, asker: int, step: int, url: int, following: int | None, answer: Answer) -> None:
+        """Step 0 is the asker's own answer, and later steps are private to it."""
+        headers = None if answer.headers is None else self._header_set(answer.headers)
+        row = (answer_id(asker, step), asker, url, following, *answer[:-1], headers)
+        self._writer.db.execute(_SAVE_ANSWER, row)
 
-    def renumber(self, links: Packed, numbering: Numbering) -> None:
-        """Turn a worker's numbers into ids, in place. Call it in the order that the worker packed."""
-        if links.restart:
-            del numbering.addresses[:], numbering.labels[:]
-        if links.refs_restart:
-            del numbering.refs[:]
-        if links.addresses:
-            ids = self.reserve("_address", len(links.addresses))
-            numbering.addresses.extend(ids)
-            self._unplaced.append((ids, links.addresses))
-        if labels := links.labels:
-            width = len(LABEL_FIELDS)
-            ids = self.reserve("_label", len(labels) // width)
-            numbering.labels.extend(ids)
-            self._labels.add_columns(len(ids), ids, *(labels[field::width] for field in range(width)))
-        if refs := links.refs:
-            ids = self.reserve("_ref", len(refs))
-            numbering.refs.extend(ids)
-            address_ids, label_ids, mask = numbering.addresses, numbering.labels, (1 << LABEL_BITS) - 1
-            addresses = [address_ids[ref >> LABEL_BITS] for ref in refs]
-            self._refs.add_columns(len(ids), ids, addresses, [label_ids[ref & mask] for ref in refs])
-        ref_ids = numbering.refs
-        links.uses[:] = [ref_ids[number] for number in links.uses]
+    def forget_private_answers(self, asker: int) -> None:
+        span = answer_id(asker, PRIVATE_HOPS - 1), answer_id(asker, 1)
+        self._writer.db.execute("delete from _answer where id between ? and ?", span)
 
-    def place_addresses(self, url_id: Callable[[str, int], int]) -> None:
-        """Write the addresses that have come in. `url_id` takes a URL and what is needed of it."""
-        for ids, addresses in self._unplaced:
-            flat: list[Any] = []
-            for number, (url, href, tag, attribute, role, need) in zip(ids, addresses, strict=True):
-                flat += (number, url_id(url, need), href, tag, attribute, role, need)
-            self._addresses.add(flat)
-        self._unplaced.clear()
+    def make_room(self, url: int, content: Content) -> bool:
+        """Whether this content is to be saved. Links that were read are never replaced by chance."""
+        row = self._writer.db.execute("select kind from _document where url = ?", (url,)).fetchone()
+        if row and row[0] == "anchors":
+            delete_documents(self._writer.db, [url])
+        return not row or row[0] == "anchors"
 
-    def has_links_of(self, url: str) -> bool:
-        query = (
-            "select 1 from _url u join _document d on d.url = u.id where u.url = ? and d.kind != 'anchors'"
-        )
-        return self._writer.db.execute(query, (url,)).fetchone() is not None
-
-    def open(self, url: int, content: Content, depth: int, file: str | None, links: int) -> int | None:
-        """Write a document's own row and reserve ids for its links. None if it has all that it will get."""
-        db = self._writer.db
-        number, kind = db.execute("select id, kind from _document where url = ?", (url,)).fetchone() or (
-            None,
-            None,
-        )
-        if number is not None:
-            if kind != "anchors" and content.kind != "anchors":
-                return None
-            self._anchors.flush()
-            db.execute("delete from _anchor where document = ?", (number,))
-            if content.kind == "anchors":
-                db.execute(
-                    "update _document set shell = ?, forwards = ? where id = ?",
-                    (content.shell, content.forwards, number),
-                )
-                return int(number)
-        read = content.kind != "anchors"
-        number = db.execute(
-            "insert or replace into _document values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    def save(
+        self, url: int, content: Content, targets: Sequence[list[int]], depth: int | None, file: str | None
+    ) -> int:
+        """`targets` has the ids of the URLs of each of `content.links`. Gives the id of its first link row."""
+        db, first_link = self._writer.db, self._last_link + 1
+        link_count = 0
+        for rows, ids in zip(content.links, targets, strict=True):
+            self._add_links(url, rows, ids)
+            link_count += sum(rows.times)
+        db.execute(
+            "insert into _document values (?, ?, ?, null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                *(number, url, content.kind, depth if read else None, content.title, content.size, file),
-                *(content.shell, content.forwards, self.links + 1, self.links + links),
+                *(url, content.kind, None if content.kind == "anchors" else depth, content.size, file),
+                *(content.title, content.shell, content.forwards, content.sign_in_form, content.is_markup),
+                *(link_count, first_link, self._last_link),
             ),
-        ).lastrowid
-        self.links += links
-        self.pages += content.kind == "page"
-        return number
+        )
+        db.execute("insert or ignore into _anchor select ?, value from json_each(?)", (url, content.anchors))
+        self.links += link_count
+        if content.kind == "page":
+            self.pages += 1
+            self._save_page(url, content)
+        return first_link
 
-    def save(self, url: int, content: Content, depth: int, file: str | None) -> None:
-        links = content.links
-        number = self.open(url, content, depth, file, len(links.uses) if links else 0)
-        if number is None:
-            return
-        if links:
-            self._occurrences.add_columns(len(links.uses), number, links.uses, links.lines, links.columns)
-        self._anchors.add_columns(len(content.anchors), number, content.anchors)
-        self._meta.add([field for at, pair in enumerate(content.meta) for field in (number, at, *pair)])
-        if content.found and content.kind == "page":
-            self.save_assertions(number, content.found)
-        if content.results:
-            rows = [(number, *result) for result in content.results]
-            self._writer.db.executemany("insert or replace into _task values (?, ?, ?)", rows)
+    def save_assertions(self, document: int, assertions: Iterable[tuple[str, bool, int | None]]) -> None:
+        rows = [(document, *assertion) for assertion in assertions]
+        self._writer.db.executemany("insert or replace into _assertion values (?, ?, ?, ?)", rows)
 
-    def save_assertions(self, document: int, found: Sequence[tuple[str, bool]]) -> None:
-        rows = [(document, *pair) for pair in found]
-        self._writer.db.executemany("insert or replace into _assertion values (?, ?, ?)", rows)
+    def save_destinations(self, rows: Iterable[tuple[int, int, str]]) -> None:
+        self._writer.db.executemany("insert into _destination values (?, ?, ?)", rows)
 
     def flush(self) -> None:
-        for bulk in (self._addresses, self._labels, self._refs, self._occurrences, self._anchors, self._meta):
-            bulk.flush()
+        self._write_whole_statements()
+        rows = zip(*repeat(iter(self._unwritten), len(_LINK_COLUMNS) + 1), strict=True)
+        self._writer.db.executemany(_SAVE_LINK, rows)
+        self._unwritten = []
 
-    def flush_occurrences(self) -> None:
-        self._occurrences.flush()
+    def _save_page(self, url: int, content: Content) -> None:
+        db = self._writer.db
+        facts = content.facts or repeat(None, len(Facts._fields))
+        db.execute(_SAVE_PAGE, (url, orjson.dumps(content.meta).decode(), *facts))
+        if content.assertions:
+            self.save_assertions(url, content.assertions)
+        if content.extracts:
+            rows = [(url, place, *extract) for place, extract in enumerate(content.extracts)]
+            db.executemany("insert into _extract values (?, ?, ?, ?)", rows)
+        if content.results:
+            db.executemany(
+                "insert into _task values (?, ?, ?)", [(url, *result) for result in content.results]
+            )
 
-    def first_page_on(self, site: str) -> str | None:
-        query = (
-            "select u.url from _document d cross join _url u on u.id = d.url"
-            " where d.kind = 'page' and u.site = ? order by d.id limit 1"
-        )
-        return next((url for (url,) in self._writer.db.execute(query, (site,))), None)
+    def _add_links(self, document: int, rows: LinkRows, targets: list[int]) -> None:
+        count, width = len(targets), len(_LINK_COLUMNS) + 1
+        ids = range(self._last_link + 1, self._last_link + 1 + count)
+        self._last_link += count
+        flat: list[Any] = [None, document, None, self._kind_id(rows.kind), None, None, None, None] * count
+        flat[0::width], flat[2::width], flat[4::width] = ids, targets, rows.times
+        flat[5::width], flat[6::width], flat[7::width] = rows.fragments, rows.hrefs, rows.places
+        self._unwritten += flat
+        if len(self._unwritten) > 8 * _LINKS_PER_STATEMENT * width:
+            self._write_whole_statements()
 
-    def lacking(self, selectors: Sequence[str], after: int, most: int) -> list[tuple[int, str]]:
-        """The id and URL of the next pages for which not all of these selectors are recorded."""
-        marks = ", ".join("?" * len(selectors))
-        return self._writer.db.execute(
-            "select d.id, u.url from _document d cross join _url u on u.id = d.url"
-            " where d.kind = 'page' and d.id > ?"
-            f" and (select count(*) from _assertion where document = d.id and selector in ({marks})) < ?"
-            " order by d.id limit ?",
-            (after, *selectors, len(selectors), most),
-        ).fetchall()
+    def _write_whole_statements(self) -> None:
+        held, step = self._unwritten, _LINKS_PER_STATEMENT * (len(_LINK_COLUMNS) + 1)
+        end = len(held) - len(held) % step
+        self._writer.db.executemany(_SAVE_LINKS, (held[at : at + step] for at in range(0, end, step)))
+        self._unwritten = held[end:]
+
+    def _kind_id(self, kind: Kind) -> int:
+        if kind not in self._kinds:
+            self._kinds[kind] = self._writer.db.execute(_insert("_kind", Kind._fields), kind).lastrowid or 0
+        return self._kinds[kind]
+
+    def _header_set(self, headers: tuple[tuple[str, str], ...]) -> int:
+        if headers not in self._header_sets:
+            if len(self._header_sets) >= _MOST_HEADER_SETS:
+                self._header_sets.clear()
+            cursor = self._writer.db.execute(
+                "insert into _headers values (null, ?)", (orjson.dumps(headers).decode(),)
+            )
+            self._header_sets[headers] = cursor.lastrowid or 0
+        return self._header_sets[headers]
+
+
+def answer_id(asker: int, step: int) -> int:
+    return -(asker * PRIVATE_HOPS + step) if step else asker

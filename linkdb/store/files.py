@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from linkdb.errors import LinkdbError
-from linkdb.store.reader import history_folder
+from linkdb.store.reader import followed, history_folder, read_only_uri
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -22,20 +22,35 @@ def locked(path: Path) -> Iterator[None]:
     lock = beside(path, "linkdb-lock")
     if not path.parent.is_dir():
         raise LinkdbError(f"cannot write {path}: there is no folder {path.parent}")
-    with closing(sqlite3.connect(lock, timeout=0, isolation_level=None)) as holder:
-        try:
-            holder.execute("pragma journal_mode = off")
-            holder.execute("begin exclusive")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise LinkdbError(
-                f"another crawl is writing {path}: wait, or name another file with --db"
-            ) from None
+    # `is_running` takes the lock for a moment, which is worth waiting for.
+    with closing(sqlite3.connect(lock, timeout=0.2, isolation_level=None)) as holder:
+        if not _can_lock(holder, "pragma journal_mode = off", "begin exclusive"):
+            raise LinkdbError(f"another crawl is writing {path}: wait, or name another file with --db")
         try:
             yield
         finally:
-            lock.unlink(missing_ok=True)
+            holder.close()
+            with suppress(OSError):  # on Windows, someone who is looking at it keeps it
+                lock.unlink()
+
+
+def is_running(path: Path) -> bool:
+    """Whether a crawl is writing this file now."""
+    lock = beside(followed(path), "linkdb-lock")
+    with suppress(sqlite3.Error), closing(sqlite3.connect(read_only_uri(lock), uri=True, timeout=0)) as db:
+        return not _can_lock(db, "pragma schema_version")
+    return False
+
+
+def _can_lock(db: sqlite3.Connection, *statements: str) -> bool:
+    try:
+        for statement in statements:
+            db.execute(statement)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
 
 
 def remove(path: Path) -> None:
@@ -44,15 +59,19 @@ def remove(path: Path) -> None:
         each.unlink(missing_ok=True)
 
 
-def make_whole(db: sqlite3.Connection) -> None:
-    """Fold the write-ahead log into the file, so that it can be moved, or read in a read-only folder."""
-    db.execute("pragma main.wal_checkpoint(truncate)")
+def make_whole(db: sqlite3.Connection) -> bool:
+    """Fold the write-ahead log into the file, so that it can be copied. False if a reader prevents that."""
+    _, logged, folded = db.execute("pragma main.wal_checkpoint(truncate)").fetchone()
+    if folded < logged:
+        return False
     # This needs a moment with no reader, and SQLite does not wait for one. Failing that the log stays, empty.
+    db.execute("pragma busy_timeout = 0")
     for _ in range(200):
         with suppress(sqlite3.OperationalError):
             db.execute("pragma main.journal_mode = delete")
-            return
+            break
         time.sleep(0.005)
+    return True
 
 
 def retire(path: Path, *, keep: bool) -> Path:

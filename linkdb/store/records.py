@@ -1,16 +1,23 @@
-"""The values that the engine hands to the store."""
+"""The values that the crawler hands to the store."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from linkdb.store.codes import Need, Start
+
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 
 class Answer(NamedTuple):
     """What asking for one URL came to. The fields are columns of `_answer`."""
 
     status: int | None = None
-    fault: str | None = None
+    error: str | None = None
+    """The reason code of a failure or a skip that the status does not tell."""
     detail: str | None = None
+    inconclusive: bool = False
     location: str | None = None
+    permanent: bool = False
     fragment: str | None = None
     anchor: str | None = None
     by_head: bool = False
@@ -18,87 +25,68 @@ class Answer(NamedTuple):
     content_type: str | None = None
     is_html: bool = False
     sniffed: bool = False
-    unread: str | None = None
+    body_error: str | None = None
+    bytes: int | None = None
     ms: int | None = None
     at: int = 0
     etag: str | None = None
     last_modified: str | None = None
     file: str | None = None
+    headers: tuple[tuple[str, str], ...] | None = None
+    """Those that are kept, for an answer of the site."""
 
     @property
     def succeeded(self) -> bool:
-        return self.fault is None and self.status is not None and 200 <= self.status < 300
+        """Whether a browser would show its body. The column of this name says the same."""
+        if self.error or self.status is None:
+            return False
+        return 200 <= self.status < 300 or (self.status in REDIRECT_STATUSES and self.location is None)
 
     @property
     def leads_to(self) -> str | None:
         """Where a redirect points, less the fragment."""
-        return None if self.fault or self.location is None else self.location.partition("#")[0]
+        return None if self.error or self.location is None else self.location.partition("#")[0]
 
 
-class Place(NamedTuple):
-    """What the scope says of a URL."""
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A URL and how far the crawl has come with it. The fields are columns of `_url`."""
 
+    id: int
     url: str
     site: str
     internal: bool
     sign_in: bool
-    in_scope: bool
-    """Whether a page here is read for its links."""
-    barred: int
-    """The needs that are never queued here."""
-    refusal: str | None
-    """Why it is never requested."""
-    counted: bool
-    """Whether a cap could refuse it."""
+    """Whether its address is that of a sign-in page."""
+    loopback: bool
+    """Whether it is on localhost while the site is not."""
+    readable: bool
+    """Whether asking for it can give a page that is in scope."""
+    start: Start = Start.NO
+    need: Need = Need.NOTHING
+    have: Need = Need.NOTHING
+    hops: int | None = None
+    """The fewest redirects that lead here from a link."""
+    depth: int | None = None
+    """The shortest path to it as a page that has been seen so far."""
+    redirect: str | None = None
+    """The URL that its needs pass on to. It ends in # if the redirect has a fragment."""
+    state: Literal["queued", "parked"] | None = None
+    """A parked entry waits until it is known whether a limit cuts it off."""
+    admitted: bool = False
+    """Whether --max-links has let it in."""
+    permit: str | None = None
+    """Once its turn under the limits has come: `read`, or the limit that keeps it from being read."""
+    last_try: bool = False
+    """Whether it has been put back for one more try at the end."""
 
 
-class Address(NamedTuple):
-    """A row of `_address`, before its URL has an id."""
-
-    url: str
-    href: str
-    tag: str | None
-    attribute: str | None
-    role: str
-    need: int
-
-
-LABEL_FIELDS = ("fragment", "text", "written", "anchor")
-LABEL_BITS = 28
-
-
-class Packed(NamedTuple):
-    """The links of one document, in the flat form that they cross a pipe and enter SQLite in.
-
-    A worker numbers addresses, labels and references from 0 as it first meets them, and sends each once.
-    """
-
-    restart: bool
-    """Whether the numbering of addresses and labels starts again with this document."""
-    refs_restart: bool
-    addresses: list[tuple[str, str, str | None, str | None, str, int]]
-    """The new ones, with the fields of `Address`."""
-    labels: list[str | None]
-    """The new ones, their `LABEL_FIELDS` end to end."""
-    refs: list[int]
-    """The new ones: an address number, shifted by `LABEL_BITS`, plus a label number."""
-    uses: list[int]
-    """The reference number of each occurrence."""
-    lines: list[int | None]
-    columns: list[int | None]
-
-
-class Content(NamedTuple):
-    """What was read from a body."""
-
-    kind: Literal["page", "sheet", "anchors"]
-    size: int
-    anchors: Sequence[str] = ()
-    shell: bool = False
-    forwards: bool = False
-    title: str | None = None
-    meta: Sequence[tuple[str, str]] = ()
-    found: Sequence[tuple[str, bool]] = ()
-    results: Sequence[tuple[str, str]] = ()
-    """Each task's name and JSON result."""
-    links: Packed | None = None
+class RobotsRow(NamedTuple):
+    origin: str
+    status: int | None
+    outcome: str
+    """`found`, `missing`, `ignored`, or the reason that every URL of the origin is given."""
+    detail: str | None
+    crawl_delay: float | None
+    body: str | None
+    checked_at: str

@@ -1,8 +1,8 @@
-"""The file format: how a crawl file is made, recognised, sealed and opened up again."""
+"""The file format: how a crawl file is made, recognised and brought up to date."""
 
 import re
 import sqlite3
-from collections.abc import Iterable
+import zlib
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -11,43 +11,101 @@ from linkdb.errors import LinkdbError
 from linkdb.reasons import REASONS
 
 APPLICATION_ID = int.from_bytes(b"lkdb")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+OLDEST_SQLITE = (3, 35)
 
-_LINK_INDEXES = {
-    "_address_url": "_address (url)",
-    "_ref_address": "_ref (address)",
-    "_occurrence_ref": "_occurrence (ref, document)",
-}
-"""Built when a crawl stops: keeping them while it runs would double the cost of writing links."""
+_MIGRATIONS = {0: (2, ["observations"]), 1: (2, ["observations", "from_format_1"])}
+"""From each format, where 0 is an empty file: the format that comes next, and the files of sql/ that make it."""
 
 
 @cache
-def _statements(script: str) -> dict[str, str]:
-    """The statements of a file in sql/, by the name that each creates."""
+def statements(script: str) -> list[str]:
+    """The statements of a file in sql/."""
     text = (Path(__file__).parent / "sql" / f"{script}.sql").read_text("utf-8")
-    return {found[1]: found[0] for found in re.finditer(r"^create \w+ (\w+).*?;$", text, re.M | re.S)}
+    return re.findall(r"^(?:create|insert|update) .*?;$", text, re.M | re.S)
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    """Bring an empty or older file up to this format."""
-    from sqlite_utils import Database, Migrations
+def definitions(script: str) -> dict[str, str]:
+    """The statements of a file in sql/, by the name that each creates."""
+    return {statement.split(maxsplit=3)[2]: statement for statement in statements(script)}
 
-    migrations = Migrations("linkdb")
 
-    @migrations()
-    def format_1(database: Database) -> None:
-        for script in ("observations", "judge", "public"):
-            for statement in _statements(script).values():
-                database.execute(statement)
-        database.execute("insert into _crawl default values")
-        database["reasons"].insert_all(  # type: ignore[union-attr]
-            {"reason": code, "meaning": about.meaning, "advice": about.advice, "asked_for": about.asked_for}
-            for code, about in REASONS.items()
+def _reason_rows() -> list[tuple[object, ...]]:
+    rows: list[tuple[object, ...]] = []
+    for code, reason in REASONS.items():
+        verdicts = reason.verdicts or ("skipped",)
+        rows.append((code, reason.meaning, reason.advice, reason.asked_for, verdicts[0], verdicts[-1]))
+    return rows
+
+
+@cache
+def _rules_digest() -> str:
+    rules = [statements(script) for script in ("judge", "sealed", "public")], _reason_rows()
+    return f"{zlib.crc32(repr(rules).encode()):08x}"
+
+
+def is_current(db: sqlite3.Connection) -> bool:
+    """Whether the file has this release's format, views and reasons."""
+    if db.execute("pragma main.user_version").fetchone()[0] != FORMAT_VERSION:
+        return False
+    return bool(db.execute("select rules is ? from main._crawl", (_rules_digest(),)).fetchone()[0])
+
+
+def update(db: sqlite3.Connection) -> None:
+    """Migrate an empty or older file, and give it today's views. It is left unsealed.
+
+    This runs inside the caller's transaction.
+    """
+    _drop_derived(db)
+    (version,) = db.execute("pragma main.user_version").fetchone()
+    while version < FORMAT_VERSION:
+        old_tables = _set_tables_aside(db) if version == 1 else []
+        version, scripts = _MIGRATIONS[version]
+        for script in scripts:
+            for statement in statements(script):
+                db.execute(statement)
+        for table in old_tables:
+            db.execute(f"drop table main.{table}")
+    db.execute(f"pragma main.application_id = {APPLICATION_ID}")
+    db.execute(f"pragma main.user_version = {FORMAT_VERSION}")
+    db.execute("insert or replace into _crawl (rowid) select 1 where not exists (select 1 from _crawl)")
+    for view in (*statements("judge"), *statements("public")):
+        db.execute(view)
+    db.executemany("insert or replace into reasons values (?, ?, ?, ?, ?, ?)", _reason_rows())
+    db.execute("update _crawl set rules = ?", (_rules_digest(),))
+
+
+def _drop_derived(db: sqlite3.Connection) -> None:
+    """Drop what can be worked out again: our views, and the tables and indexes that sealing adds."""
+    derived = {*definitions("judge"), *definitions("public"), "_link_url"}
+    for kind, name in db.execute("select type, name from main.sqlite_master").fetchall():
+        if name in derived:
+            db.execute(f"drop {kind} main.{name}")
+        elif name == "sqlite_stat1":
+            db.execute("delete from main.sqlite_stat1")
+
+
+def _set_tables_aside(db: sqlite3.Connection) -> list[str]:
+    """Give the tables of format 1 the prefix `old`. Tables and views that a user added stay as they are."""
+    ours = "(name glob '_*' or name in ('runs', 'robots', 'reasons', 'fixtures'))"
+    found = db.execute(
+        f"select type, name from main.sqlite_master where {ours} and sql is not null"
+    ).fetchall()
+    db.execute("pragma legacy_alter_table = on")  # or SQLite would check, and rewrite, a user's views
+    for kind, name in found:
+        if kind == "index":
+            db.execute(f"drop index main.{name}")
+        elif kind == "table":
+            db.execute(f"alter table main.{name} rename to old{name}")
+    return [f"old{name}" for kind, name in found if kind == "table"]
+
+
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise LinkdbError(
+            f"linkdb needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python has"
+            f" {sqlite3.sqlite_version}: use a newer Python build, such as one from uv or conda-forge"
         )
-        database.execute(f"pragma application_id = {APPLICATION_ID}")
-        database.execute("pragma user_version = 1")
-
-    migrations.apply(Database(db, execute_plugins=False, recursive_triggers=False))
 
 
 def first_page(path: Path) -> tuple[int, int, int]:
@@ -61,70 +119,27 @@ def first_page(path: Path) -> tuple[int, int, int]:
     return application, version, changes
 
 
-def check(path: Path) -> None:
-    """Refuse what is not a crawl file, from its first bytes, so that a stranger's file is never touched."""
+def check(path: Path, option: str = "--db") -> None:
+    """Refuse what is not a crawl file, from its first bytes, so that a stranger's file is never touched.
+
+    `option` is the one that named the file.
+    """
+    require_sqlite()
     try:
         application, version, _ = first_page(path)
     except sqlite3.Error as error:
         if not path.exists():
             hint = ": crawl first, or name one with --db" if path == Path("crawl.db") else ""
-            raise LinkdbError(f"there is no crawl file {path}{hint}") from None
+            raise LinkdbError(
+                f"there is no crawl file {path}{hint if option == '--db' else f', which {option} names'}"
+            ) from None
         if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB and path.is_file():
             raise LinkdbError(f"cannot read {path}: {error}") from None
         application = version = 0
     if application != APPLICATION_ID:
-        raise LinkdbError(f"{path} is not a linkdb crawl file: name another with --db")
+        raise LinkdbError(f"{path} is not a linkdb crawl file: name another with {option}")
     if version > FORMAT_VERSION:
         raise LinkdbError(
             f"{path} has format version {version}, and this linkdb reads up to {FORMAT_VERSION}:"
             " upgrade linkdb"
         )
-
-
-def is_sealed(db: sqlite3.Connection) -> bool:
-    return bool(
-        db.execute("select type = 'table' from main.sqlite_master where name = '_outcome'").fetchone()[0]
-    )
-
-
-def seal(db: sqlite3.Connection) -> None:
-    """Index the links and store the verdicts, inside the caller's transaction."""
-    db.execute("pragma cache_size = -4000")  # also the size of a sorted run: small ones use more cores
-    for name, columns in _LINK_INDEXES.items():
-        db.execute(f"create index {name} on {columns}")
-    db.execute("pragma cache_size = -32000")
-    for name, table in _statements("sealed").items():
-        db.execute(f"drop view {name}")
-        db.execute(table)
-        _fill(db, name)
-    db.execute("pragma analysis_limit = 1000")
-    db.execute("analyze main")
-
-
-def unseal(db: sqlite3.Connection) -> None:
-    for name, view in _statements("judge").items():
-        db.execute(f"drop table {name}")
-        db.execute(view)
-    for name in _LINK_INDEXES:
-        db.execute(f"drop index {name}")
-    db.execute("delete from sqlite_stat1")
-
-
-def empty_in_temp(db: sqlite3.Connection, name: str) -> None:
-    """Hide a table behind an empty one, for this connection alone."""
-    table = (_statements("observations") | _statements("sealed"))[name]
-    db.execute(table.replace("create", "create temp", 1))
-
-
-def judge_in_temp(db: sqlite3.Connection, names: Iterable[str] | None = None) -> None:
-    """Work some verdict tables out again, or all, for this connection alone."""
-    for name in names or _statements("sealed"):
-        empty_in_temp(db, name)
-        _fill(db, name)
-    # A stored view never sees a temporary table.
-    for view in _statements("public").values():
-        db.execute(view.replace("create", "create temp", 1))
-
-
-def _fill(db: sqlite3.Connection, name: str) -> None:
-    db.execute(_statements("judge")[name].replace(f"create view {name} as", f"insert into {name}", 1))

@@ -1,21 +1,25 @@
 """The one connection that writes a crawl file, from its draft to its seal."""
 
 import json
+import logging
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from linkdb.errors import LinkdbError
 from linkdb.patterns import Pattern
-from linkdb.store import files, schema
+from linkdb.store import files, schema, sealing
 from linkdb.store.accept import record_accepted
+from linkdb.store.records import RobotsRow
 
 if TYPE_CHECKING:
     from linkdb.settings.fixtures import Fixture
+
+log = logging.getLogger("linkdb")
 
 _MAKE_ROOM = "; if the disk is full, make room and run the same command to go on"
 _ADVICE = {
@@ -23,17 +27,6 @@ _ADVICE = {
     sqlite3.SQLITE_IOERR: _MAKE_ROOM,
     sqlite3.SQLITE_BUSY: "; close the program that is reading it",
 }
-
-
-class RobotsRow(NamedTuple):
-    origin: str
-    status: int | None
-    outcome: str
-    """`found`, `missing`, `ignored`, or the reason that every URL of the origin is given."""
-    detail: str | None
-    crawl_delay: float | None
-    body: str | None
-    checked_at: str
 
 
 def now() -> str:
@@ -61,7 +54,6 @@ class Writer:
     def __init__(self, path: Path, *, fresh: bool) -> None:
         self.path = path
         self._draft = files.beside(path, "linkdb-draft") if fresh else None
-        self._earlier: Path | None = None
         self._accept: list[tuple[Pattern | None, str]] = []
         self._accepted_to = 0
         if self._draft:
@@ -69,9 +61,8 @@ class Writer:
         self._connect(self._draft or path)
 
     def _connect(self, path: Path) -> None:
-        self.db = sqlite3.connect(
-            path.absolute().as_uri(), uri=True, isolation_level=None, cached_statements=256
-        )
+        # Sealing runs in another thread, while nothing else uses the connection.
+        self.db = sqlite3.connect(path, isolation_level=None, cached_statements=256, check_same_thread=False)
         journal, synchronous = ("memory", "off") if self._draft else ("wal", "normal")
         try:
             self.db.executescript(
@@ -87,16 +78,6 @@ class Writer:
     def is_draft(self) -> bool:
         return self._draft is not None
 
-    def migrate(self) -> None:
-        self.db.execute("commit")
-        schema.migrate(self.db)
-        self.db.execute("begin")
-
-    def attach_earlier(self, path: Path) -> None:
-        """Make another crawl readable as `earlier`."""
-        self._earlier = path.resolve()
-        self.db.execute("attach ? as earlier", (f"{self._earlier.as_uri()}?mode=ro",))
-
     def publish(self, *, keep_old: bool) -> Path | None:
         """Put the draft in its place. Gives the name that the old crawl now has in the history."""
         assert self._draft
@@ -107,8 +88,6 @@ class Writer:
         os.replace(self._draft, self.path)
         self._draft = None
         self._connect(self.path)
-        if self._earlier:
-            self.attach_earlier(old if old and self._earlier == self.path.resolve() else self._earlier)
         if old and not keep_old:
             files.remove(old)
         return old if keep_old else None
@@ -116,21 +95,22 @@ class Writer:
     def begin_run(
         self, settings: Mapping[str, Any], version: str, accept: Iterable[tuple[Pattern | None, str]]
     ) -> None:
-        if schema.is_sealed(self.db):
-            schema.unseal(self.db)
+        schema.update(self.db)
         text = json.dumps(settings)
         self.db.execute(
             "insert into runs (started_at, version, settings) values (?, ?, ?)", (now(), version, text)
         )
         self.db.execute(
-            "update _crawl set settings = ?, max_redirects = ?, fragments = ?, finished = 0",
-            (text, settings["max_redirects"], settings["fragments"]),
+            "update _crawl set settings = ?, max_redirects = ?, fragments = ?, dead_after = ?, finished = 0",
+            (text, settings["max_redirects"], settings["fragments"], settings["dead_after"]),
         )
-        self.db.execute("delete from _accept")
+        for table in ("_accept", "_source", "_suggestion"):
+            self.db.execute(f"delete from {table}")
         self._accept = list(accept)
 
     def save_scope(self, scope: Mapping[str, Any], root: str | None) -> None:
-        self.db.execute("update _crawl set scope = ?, root = ?", (json.dumps(scope), root))
+        values = json.dumps(scope), root, bool(scope["credentialed"])
+        self.db.execute("update _crawl set scope = ?, root = ?, signed_in = ?", values)
 
     def scope(self) -> dict[str, Any]:
         return dict(json.loads(self.db.execute("select scope from _crawl").fetchone()[0]))
@@ -162,19 +142,17 @@ class Writer:
             self.db.execute("rollback")
         self.db.execute("begin")
 
-    def end_run(self, stop_reason: str, fixtures: Sequence["Fixture"]) -> None:
-        """Seal the file. `finished` commits with the seal, so a crawl that could not be sealed is resumed."""
+    def seal(self, stop_reason: str) -> None:
+        """The first half of ending a run. It may take a while, and `db.interrupt` stops it."""
         self.db.execute(
-            "update runs set stop_reason = ? where id = (select max(id) from runs)", (stop_reason,)
+            "update runs set stop_reason = ? where id = (select max(id) from runs)",
+            ("interrupted" if stop_reason == "finished" else stop_reason,),
         )
         self.commit()
-        self.db.set_progress_handler(lambda: None, 1_000_000)  # lets a second Ctrl-C in
-        try:
-            schema.seal(self.db)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
-                raise KeyboardInterrupt from None
-            raise
+        sealing.seal(self.db)
+
+    def end_run(self, stop_reason: str, fixtures: Sequence["Fixture"]) -> None:
+        """`finished` commits with the seal, so a crawl that could not be sealed is resumed."""
         self.db.execute("update _crawl set finished = ?", (stop_reason == "finished",))
         self.db.execute("delete from fixtures")
         if fixtures:
@@ -182,10 +160,10 @@ class Writer:
 
             self.db.executemany("insert into fixtures values (?, ?, ?, ?)", check_meta(self.db, fixtures))
         self.db.execute(
-            "update runs set ended_at = :now,"
+            "update runs set stop_reason = :reason, ended_at = :now,"
             " seconds = round((julianday(:now) - julianday(started_at)) * 86400, 3)"
             " where id = (select max(id) from runs)",
-            {"now": now()},
+            {"reason": stop_reason, "now": now()},
         )
         self.db.execute("commit")
 
@@ -194,8 +172,12 @@ class Writer:
         try:
             if self.db.in_transaction:
                 self.db.execute("rollback")
-            if not self._draft:
-                files.make_whole(self.db)
+            if not self._draft and not files.make_whole(self.db):
+                log.warning(
+                    "another program is reading %s, so the last results are still in %s-wal:"
+                    " close that program before you copy the file, or copy both",
+                    *(self.path, self.path),
+                )
         except sqlite3.Error:
             pass  # with the disk full the log stays, and the next run goes on from it
         finally:

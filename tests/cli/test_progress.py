@@ -1,7 +1,8 @@
 import io
 
+from linkdb.crawler.progress import Progress
+
 from linkdb.cli.progress import display
-from linkdb.engine.progress import Progress
 
 
 def play(seconds, waiting=None):

@@ -1,0 +1,37 @@
+"""How much one host is asked for at once: less when it shows strain, and slowly more again. No I/O."""
+
+_SUCCESSES_PER_SLOT, _MAX_SUCCESSES_PER_SLOT = 5, 40
+"""How many good answers earn one more slot, for each slot that the host has."""
+_FIRST_GAP_SECONDS, _MAX_GAP_SECONDS = 0.05, 2.0
+
+
+class Throttle:
+    def __init__(self, ceiling: int) -> None:
+        self.ceiling = ceiling
+        self.slots = self.fewest_slots = ceiling
+        self.gap_seconds = 0.0
+        """Between requests, for a host that refuses even one at a time."""
+        self.sheds_load = False
+        """Whether it has refused a URL that it then served. Until then, its failures may be the URLs' own."""
+        self._successes = 0
+        self._successes_per_slot = _SUCCESSES_PER_SLOT
+        self._has_grown = False
+
+    def succeeded(self) -> None:
+        if self.gap_seconds:
+            self.gap_seconds = self.gap_seconds * 0.95 if self.gap_seconds > _FIRST_GAP_SECONDS / 10 else 0
+        elif self.slots < self.ceiling:
+            self._successes += 1
+            if self._successes >= self.slots * self._successes_per_slot:
+                self.slots, self._successes, self._has_grown = self.slots + 1, 0, True
+
+    def overloaded(self, in_flight: int) -> None:
+        """`in_flight` counts the request that failed. The host is taken to cope with the others."""
+        if self._has_grown and self._successes < 2 * self.slots:  # the last step up was one too many
+            self._successes_per_slot = min(2 * self._successes_per_slot, _MAX_SUCCESSES_PER_SLOT)
+        self._successes, self._has_grown = 0, False
+        if in_flight > 1:
+            self.slots = max(1, min(self.slots, in_flight) - 1)
+        elif self.sheds_load:
+            self.gap_seconds = min(max(1.5 * self.gap_seconds, _FIRST_GAP_SECONDS), _MAX_GAP_SECONDS)
+        self.fewest_slots = min(self.fewest_slots, self.slots)

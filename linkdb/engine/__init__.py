@@ -1,1 +1,0 @@
-"""The engine: a coordinator that decides and writes, and workers that visit."""

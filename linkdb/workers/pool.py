@@ -1,0 +1,160 @@
+"""Extracts bodies: in the main process at first, and in workers once there is a backlog."""
+
+import logging
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+import trio
+
+from linkdb.errors import LinkdbError
+from linkdb.extract.content import Body, Content, Recipe, Unread
+from linkdb.workers.job import GivenTask, extract, make_reader
+
+log = logging.getLogger("linkdb")
+
+MAX_DEFAULT_WORKERS = 4
+"""The main process cannot keep more than this busy."""
+MAX_WAITING_BYTES = 8 << 20
+PARSE_SECONDS = {"fast": 30, "html5lib": 300}
+"""How long a batch may take before its worker is taken for hung."""
+
+_BACKLOG_SECONDS = 0.1
+"""Workers start once the bodies still to come would take this long here. One takes about half that to start."""
+_LARGE_BODY_BYTES = 2 << 20
+"""A larger body could hold up the requests in flight, or exhaust memory, so it always goes to a worker."""
+_EXPANSION = 8
+"""What a compressed body is taken to grow by."""
+_BATCH_BODIES, _BATCH_BYTES = 32, 1 << 20
+_START_SECONDS = 60
+_FAILED_STARTS = 3
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MAX_DEFAULT_WORKERS)
+
+
+@dataclass(slots=True)
+class _Job:
+    body: Body
+    done: trio.Event = field(default_factory=trio.Event)
+    result: Content | Unread = Unread("unreadable", "it crashed or hung the parser")  # noqa: RUF009
+
+
+class Pool:
+    def __init__(
+        self,
+        recipe: Recipe,
+        tasks: Sequence[GivenTask],
+        workers: int | None,
+        backlog: Callable[[], int],
+        nursery: trio.Nursery,
+    ) -> None:
+        """With `workers` None, they start when they are needed. `backlog` gives the number of URLs to come."""
+        self._recipe = recipe
+        self._tasks = tasks
+        self._backlog = backlog
+        self._nursery = nursery
+        self._size = default_workers() if workers is None else workers
+        # A task or html5lib may be slow on any page, and the requests in flight must not wait for that.
+        self._only_in_workers = self._size > 0 and (
+            workers is not None or bool(tasks) or recipe.parser != "fast"
+        )
+        self._reader = make_reader(recipe, () if self._only_in_workers else tasks)
+        self._started = 0
+        self._ready = False
+        self._jobs: deque[_Job] = deque()
+        self._has_jobs, self._has_room = trio.Event(), trio.Event()
+        self._waiting_bytes = 0
+        self._extracted_here = 0
+        self.seconds_here = 0.0
+        """The time that extraction has kept the main process from all else."""
+        if self._only_in_workers:
+            self._start_workers(self._size)
+
+    async def wait_for_room(self) -> None:
+        """Call this before fetching a body, so that bodies do not pile up in memory."""
+        while self._waiting_bytes > MAX_WAITING_BYTES:
+            await self._has_room.wait()
+
+    async def extract(self, body: Body) -> Content | Unread:
+        is_large = self._size > 0 and _expanded_size(body) > _LARGE_BODY_BYTES
+        if not (self._ready or self._only_in_workers or is_large):
+            return self._extract_here(body)
+        self._start_workers(self._size if is_large and self._backlog() > 1 else 1)
+        self._jobs.append(job := _Job(body))
+        self._has_jobs.set()
+        self._waiting_bytes += len(body.data)
+        try:
+            await job.done.wait()
+        finally:
+            self._waiting_bytes -= len(body.data)
+            if self._has_room.statistics().tasks_waiting:
+                self._has_room.set()
+                self._has_room = trio.Event()
+        return job.result
+
+    def _extract_here(self, body: Body) -> Content | Unread:
+        started = time.perf_counter()
+        result = extract(self._reader, body, self._recipe.max_size)
+        self.seconds_here += time.perf_counter() - started
+        self._extracted_here += 1
+        ahead = self._backlog() * self.seconds_here / self._extracted_here
+        if self._size > 1 and self.seconds_here > _BACKLOG_SECONDS / 10 and ahead > _BACKLOG_SECONDS:
+            self._start_workers(self._size)
+        return result
+
+    def _start_workers(self, count: int) -> None:
+        while self._started < count:
+            self._started += 1
+            self._nursery.start_soon(self._keep_worker)
+
+    async def _keep_worker(self) -> None:
+        """Run a worker, and replace it if it dies or hangs. Its batch is then tried one body at a time."""
+        from linkdb.workers.process import Lost, Process
+
+        suspects: list[_Job] = []
+        failed_starts = 0
+        while failed_starts < _FAILED_STARTS:
+            failed_starts += 1
+            batch: list[_Job] = []
+            was_suspect = False
+            with closing(Process()) as process, suppress(Lost):
+                await process.exchange((self._recipe, self._tasks), _START_SECONDS)
+                failed_starts, self._ready = 0, True
+                while True:
+                    was_suspect = bool(suspects)
+                    batch = [suspects.pop()] if suspects else await self._next_batch()
+                    bodies = [job.body for job in batch]
+                    results = await process.exchange(bodies, PARSE_SECONDS[self._recipe.parser])
+                    for job, result in zip(batch, results, strict=True):
+                        job.result = result
+                        job.done.set()
+            log.info("a worker died or overran, and is being replaced")
+            if was_suspect:
+                batch[0].done.set()
+            else:
+                suspects += batch
+        raise LinkdbError("a worker ended as it started: try --workers 0")
+
+    async def _next_batch(self) -> list[_Job]:
+        """Neighbouring bodies, which tend to share their links, and no more than this worker's share."""
+        while not self._jobs:
+            if self._has_jobs.is_set():
+                self._has_jobs = trio.Event()
+            await self._has_jobs.wait()
+        share = min(_BATCH_BODIES, -(-len(self._jobs) // self._started))
+        batch: list[_Job] = []
+        size = 0
+        while len(batch) < share and size < _BATCH_BYTES:
+            batch.append(self._jobs.popleft())
+            size += _expanded_size(batch[-1].body)
+        return batch
+
+
+def _expanded_size(body: Body) -> int:
+    return body.size * (_EXPANSION if body.codings else 1)
