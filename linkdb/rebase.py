@@ -27,13 +27,14 @@ class Crawled(Protocol):
     @property
     def targets(self) -> Sequence[str]: ...
 
+    @property
+    def landings(self) -> Sequence[str]: ...
+
 
 class Move:
     """From each root of the old crawl to its counterpart in the new. Other addresses stay as they are."""
 
-    def __init__(self, roots: Mapping[str, str] | str | None, new: str | None = None) -> None:
-        if not isinstance(roots, Mapping):
-            roots = {roots: new} if roots and new else {}
+    def __init__(self, roots: Mapping[str, str]) -> None:
         self.roots = {old: new for old, new in roots.items() if old != new}
         # Under a root, the path below it is kept. Elsewhere on its origin, the whole path is.
         prefixes = {old[:-1]: new[:-1] for old, new in self.roots.items()}
@@ -105,9 +106,10 @@ def between(old: Crawled, new: Crawled) -> Move:
 
 
 def _paths_by_origin(crawl: Crawled) -> dict[str, set[str]]:
+    """The paths of the targets, under the origins that they led to."""
     paths: dict[str, set[str]] = {}
-    for target in [crawl.root] if crawl.root else crawl.targets:
-        paths.setdefault(urls.origin(target), set()).add(urls.path(target))
+    for target, landing in zip(crawl.targets, crawl.landings, strict=True):
+        paths.setdefault(urls.origin(landing), set()).add(urls.path(target))
     return paths
 
 

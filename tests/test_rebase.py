@@ -10,7 +10,7 @@ MOVE = Move({LIVE: PREVIEW})
 
 
 def crawl(*targets):
-    return SimpleNamespace(targets=targets, root=targets[0] if len(targets) == 1 else None)
+    return SimpleNamespace(targets=targets, landings=targets, root=targets[0] if len(targets) == 1 else None)
 
 
 @pytest.mark.parametrize(
@@ -105,3 +105,9 @@ def test_meta_values_are_the_same_but_for_the_move(old, new, same):
 )
 def test_several_targets_pair_up(old, new, roots):
     assert between(crawl(*old), crawl(*new)).roots == roots
+
+
+def test_several_targets_move_to_the_origin_that_they_led_to():
+    live = crawl("http://a/x/", "http://a/y/")
+    live.landings = ["https://www.a/x/", "https://www.a/y/"]
+    assert between(live, crawl("http://b/x/", "http://b/y/")).url("https://www.a/x/1") == "http://b/x/1"

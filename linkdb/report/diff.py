@@ -1,86 +1,30 @@
 """What changed between two crawl files: attaches them, and runs the SQL of queries/diff/."""
 
 import io
+import json
 import sqlite3
-import tempfile
-import weakref
-from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
-from linkdb import rebase
 from linkdb.errors import LinkdbError
 from linkdb.report import formats
 from linkdb.report.canned import sql
+from linkdb.report.diff_changes import KINDS, LINK_KINDS, Changes
+from linkdb.report.diff_formats import write
 from linkdb.report.diff_notes import notes_on
-from linkdb.report.finding import Place
-from linkdb.report.snapshot import snapshot
-from linkdb.store import reader, schema
+from linkdb.report.display import Display
+from linkdb.report.renames import Renames
+from linkdb.store import reader
 
-KINDS = (
-    *("newly-broken", "fixed", "still-broken", "not-rechecked"),
-    *("page-added", "page-removed", "anchor-removed", "redirect-changed", "meta-changed"),
-)
-LINK_KINDS = ("link-added", "link-removed")
-
+_SCRIPTS = ("start", "side", "findings", "broken", "lapsed", "pages", "documents", "redirects")
+_LINK_SCRIPTS = ("edited", "targets", "links")
 _BOTH_WAYS = ({"here": "old", "there": "new"}, {"here": "new", "there": "old"})
 _STEPS_BETWEEN_SIGNALS = 100_000
 
-_FOLDED_ANCHORS = """
-    select change, min(url), fragment, old, new, count(*)
-    from (
-        select *, count(*) over (partition by fragment) as pages from changes where change = 'anchor-removed'
-    )
-    group by fragment, iif(pages > 3, null, url)
-    order by count(*) > 1, 2, 3
-"""
 
-
-class Change(NamedTuple):
-    change: str
-    url: str
-    fragment: str | None
-    old: str | None
-    new: str | None
-
-
-class Diff:
-    """The changes from one crawl to another. It keeps neither file open."""
-
-    def __init__(self, db: sqlite3.Connection, kinds: tuple[str, ...], notes: list[str]) -> None:
-        self._db = db
-        weakref.finalize(self, db.close)
-        counts = dict(db.execute("select change, count(*) from changes group by change"))
-        self.totals: dict[str, int] = {kind: counts.get(kind, 0) for kind in kinds}
-        """How many there are of each kind of change that was looked for."""
-        self.notes = notes
-        """What a reader must know: another scope, or a crawl that is not complete."""
-
-    @property
-    def exit_code(self) -> int:
-        return int(self.totals["newly-broken"] > 0)
-
-    def changes(self, kind: str | None = None) -> Iterator[Change]:
-        """All, or those of one kind, read as they are asked for: the newly broken first, then by URL."""
-        ordered = "select * from changes where change = ? order by url, fragment, old, new"
-        for each in [kind] if kind else self.totals:
-            yield from map(Change._make, self._db.execute(ordered, (each,)))
-
-    def folded(self, kind: str) -> Iterator[tuple[Change, int]]:
-        """Changes with how many rows each stands for. A theme's anchor goes from every page at once."""
-        if kind != "anchor-removed":
-            return ((change, 1) for change in self.changes(kind))
-        return ((Change._make(row[:-1]), row[-1]) for row in self._db.execute(_FOLDED_ANCHORS))
-
-    def places(self, change: Change) -> tuple[list[Place], int]:
-        """The first few places that have a newly broken link, and how many other pages have it."""
-        rows = self._db.execute(
-            "select page, line, col, text, file, page_count from places where url = ? and fragment is ?",
-            (change.url, change.fragment),
-        ).fetchall()
-        places = [Place(*row[:5]) for row in rows]
-        return places, (rows[0][5] - len({place.page for place in places}) if rows else 0)
+class Diff(Changes):
+    """The changes from one crawl to another, which can be written in any format."""
 
     def report(self, format: str = "text") -> str:
         """As `linkdb diff` prints it."""
@@ -92,26 +36,34 @@ class Diff:
 
     def write_report(self, out: TextIO, format: str = "text") -> None:
         """As `report`, but streamed."""
-        from linkdb.report.diff_formats import write
-
         write(self, formats.check(format, formats.TABLE_FORMATS), out)
 
 
-def compare(old: Path, new: Path, links: bool = False) -> Diff:
-    """With `links`, also each link that a page gained or lost."""
+def compare(old: Path, new: Path, links: bool = False, *, copies: tuple[Path, Path] | None = None) -> Diff:
+    """With `links`, also each link that a page gained or lost. `copies` are read in place of the files."""
     db = sqlite3.connect("", uri=True, isolation_level=None, check_same_thread=False)
     try:
-        with tempfile.TemporaryDirectory(prefix="linkdb-") as folder:
-            for name, path in (("old", old), ("new", new)):
-                with reader.translated(path):
-                    db.execute(f"attach ? as {name}", (_sealed_uri(path, Path(folder, name)),))
+        with ExitStack() as stack:
+            sides = []
+            for name, file in zip(("old", "new"), copies or (old, new), strict=True):
+                sealed = stack.enter_context(reader.readable(file))
+                with reader.translated(file):
+                    db.execute(f"attach ? as {name}", (reader.read_only_uri(sealed),))
                     db.execute(f"pragma {name}.cache_size = -32000")
-            notes = _run(db, old, new, links)
+                sides.append(stack.enter_context(closing(reader.connect(sealed))))
+            renames = Renames(*sides)
+            _find_changes(db, renames, _SCRIPTS + _LINK_SCRIPTS if links else _SCRIPTS)
+            notes = notes_on(db, renames.move, {"old": old, "new": new})
+            displays = [Display(reader.facts(side)) for side in sides]
             db.executescript("detach old; detach new")
-        return Diff(db, KINDS + LINK_KINDS if links else KINDS, notes)
-    except BaseException:
+        return Diff(db, KINDS + LINK_KINDS if links else KINDS, notes, displays)
+    except BaseException as error:
         db.close()
-        raise
+        if not isinstance(error, sqlite3.DatabaseError):
+            raise
+        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
+        raise LinkdbError(f"cannot compare {old} with {new}: {error}") from None
 
 
 def previous(path: Path) -> Path:
@@ -130,40 +82,23 @@ def previous(path: Path) -> Path:
 
 
 def _subject(path: Path) -> set[str]:
-    with closing(reader.connect(path)) as db, reader.translated(path):
+    with reader.translated(path), reader.as_stored(path) as db:
         facts = reader.facts(db)
     # Folders with no canonical URL all have the same base URL.
-    return {facts.folder} if facts.folder else set(facts.targets or facts.settings["sitemap"])
+    if facts.folder:
+        return {facts.folder, *facts.settings["targets"]} if facts.is_source else {facts.folder}
+    return set(facts.targets or filter(None, [*facts.settings["sitemap"], facts.settings.get("urls")]))
 
 
-def _sealed_uri(path: Path, spare: Path) -> str:
-    with closing(reader.connect(path)) as db:
-        if schema.is_sealed(db):
-            return reader.read_only_uri(path)
-        snapshot(db, str(spare)).close()
-    return spare.as_uri()
-
-
-def _run(db: sqlite3.Connection, old: Path, new: Path, links: bool) -> list[str]:
+def _find_changes(db: sqlite3.Connection, renames: Renames, scripts: tuple[str, ...]) -> None:
+    db.create_function("addresses", 1, lambda url: json.dumps(renames.move.addresses(url)))
+    db.create_function("renamed_targets", 3, lambda *link: json.dumps(renames.targets(*link)))
+    db.create_function("same_text", 2, renames.move.same_text)
     # Python handles Ctrl-C only while it runs. The exception is lost in the callback, which aborts the query.
     db.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
-    try:
-        move = rebase.between(reader.facts(db, "old"), reader.facts(db, "new"))
-        db.create_function("moved", 1, move.url, deterministic=True)
-        db.create_function("same_text", 2, move.same_text, deterministic=True)
-        names = ["start", "side", "broken", "pages", "redirects", *(["edited", "targets", "links"] * links)]
-        db.executescript(
-            "\n".join(["begin;", *map(_script, names), "create index kinds on changes (change);"])
-        )
-        notes = notes_on(db, move, {"old": old, "new": new})
-        db.execute("commit")
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
-            raise KeyboardInterrupt from None
-        raise LinkdbError(f"cannot compare {old} with {new}: {error}") from None
-    finally:
-        db.set_progress_handler(None, 0)
-    return notes
+    statements = ["begin;", *map(_script, scripts), "create index kinds on changes (change); commit;"]
+    db.executescript("\n".join(statements))
+    db.set_progress_handler(None, 0)
 
 
 def _script(name: str) -> str:

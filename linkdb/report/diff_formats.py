@@ -5,10 +5,10 @@ from itertools import islice
 from typing import TextIO
 
 from linkdb.report import escape, formats
-from linkdb.report.diff import Change, Diff
-from linkdb.report.finding import address, counted
+from linkdb.report.diff_changes import Change, Changes
+from linkdb.report.finding import counted
 from linkdb.report.table import Table
-from linkdb.report.tables import json, markdown
+from linkdb.report.tables import json
 from linkdb.report.terminal import Terminal
 
 _COLOURS = {"newly-broken": "red", "fixed": "green", "not-rechecked": "yellow"}
@@ -20,7 +20,7 @@ _MARKDOWN_ROOM = 50_000
 """For all the tables. GitHub refuses a comment of over 65,536 characters."""
 
 
-def write(diff: Diff, format: str, out: TextIO) -> None:
+def write(diff: Changes, format: str, out: TextIO) -> None:
     if format == "text":
         out.writelines(line + "\n" for line in _text(diff, Terminal(out)))
     elif format == "markdown":
@@ -34,45 +34,45 @@ def write(diff: Diff, format: str, out: TextIO) -> None:
         formats.write_table(_table(diff), format, out)
 
 
-def _table(diff: Diff) -> Table:
+def _table(diff: Changes) -> Table:
     return Table(Change._fields, diff.changes())
 
 
-def _found(diff: Diff) -> dict[str, int]:
+def _found(diff: Changes) -> dict[str, int]:
     return {kind: count for kind, count in diff.totals.items() if count}
 
 
-def _heading(kind: str, count: int) -> str:
-    return f"{kind.replace('-', ' ').capitalize()} ({count:,})"
+def heading(kind: str) -> str:
+    return kind.replace("-", " ").capitalize()
 
 
-def _tally(kind: str, count: int) -> str:
+def tally(kind: str, count: int) -> str:
     """`2 newly broken`, `2 pages removed`."""
     noun, _, verb = kind.partition("-")
-    if noun in ("page", "anchor", "redirect", "link"):
+    if noun in ("page", "document", "anchor", "redirect", "link"):
         return f"{counted(count, noun)} {verb}"
     return f"{count:,} {kind.replace('-', ' ')}"
 
 
-def _summary(diff: Diff) -> str:
-    counts = [_tally(kind, count) for kind, count in _found(diff).items()]
+def _summary(diff: Changes) -> str:
+    counts = [tally(kind, count) for kind, count in _found(diff).items()]
     if not counts:
         return "No changes."
     return ", ".join(counts if diff.exit_code else ["Nothing newly broken", *counts]) + "."
 
 
-def _linked_from(diff: Diff, change: Change) -> list[str]:
+def _linked_from(diff: Changes, change: Change) -> list[str]:
     places, more = diff.places(change)
-    return [*map(str, places), *[counted(more, "more page")] * (more > 0)]
+    return [*(diff.shown(str(place)) for place in places), *[counted(more, "more page")] * (more > 0)]
 
 
-def _text(diff: Diff, terminal: Terminal) -> Iterator[str]:
+def _text(diff: Changes, terminal: Terminal) -> Iterator[str]:
     for kind, count in _found(diff).items():
-        yield terminal.paint(_heading(kind, count), "bold", _COLOURS.get(kind, "cyan"))
+        yield terminal.paint(f"{heading(kind)} ({count:,})", "bold", _COLOURS.get(kind, "cyan"))
         shown = min(count, _UNCHANGED_IN_TEXT) if kind == "still-broken" else count
         for change, rows in islice(diff.folded(kind), shown):
-            where = escape.line(address(change.url, change.fragment))
-            values = escape.line(_elsewhere(rows) or _values(change))
+            where = escape.line(diff.shown(change.address))
+            values = escape.line(_elsewhere(rows) or diff.shown(_values(change)))
             yield f"  {where}  {terminal.paint(values, 'dim')}".rstrip()
             if kind == "newly-broken":
                 yield from (f"      on {escape.line(place)}" for place in _linked_from(diff, change))
@@ -102,20 +102,20 @@ def _values(change: Change) -> str:
     return f"{old or nothing} -> {new or nothing}"
 
 
-def _markdown(diff: Diff) -> Iterator[str]:
+def _markdown(diff: Changes) -> Iterator[str]:
     yield f"### Links: {_summary(diff)}"
     for note in diff.notes[-_MARKDOWN_NOTES:]:
         yield f"\n> **Note:** {_cell(note)}"
     room = _MARKDOWN_ROOM
     for kind, count in _found(diff).items():
         leads = kind == "newly-broken"
-        heading = _heading(kind, count)
-        yield f"\n**{heading}**\n" if leads else f"\n<details><summary>{heading}</summary>\n"
+        title = f"{heading(kind)} ({count:,})"
+        yield f"\n**{title}**\n" if leads else f"\n<details><summary>{title}</summary>\n"
         yield "| URL | Old | New |" + " Linked from |" * leads
         yield "|" + " --- |" * (3 + leads)
         shown = 0
         for change, rows in islice(diff.folded(kind), _MARKDOWN_ROWS):
-            cells = [_cell(text) for text in (address(change.url, change.fragment), change.old, change.new)]
+            cells = [_cell(diff.shown(text or "")) for text in (change.address, change.old, change.new)]
             cells[0] = f"{cells[0]} {_elsewhere(rows)}".rstrip()
             if leads:
                 cells.append("<br>".join(map(_cell, _linked_from(diff, change))))
@@ -130,7 +130,6 @@ def _markdown(diff: Diff) -> Iterator[str]:
             yield "\n</details>"
 
 
-def _cell(text: str | None) -> str:
-    text = text or ""
+def _cell(text: str) -> str:
     # The space keeps a URL that was cut from becoming a link.
-    return markdown.escape(text if len(text) <= _MARKDOWN_CELL else text[:_MARKDOWN_CELL] + " …")
+    return escape.markdown(text if len(text) <= _MARKDOWN_CELL else text[:_MARKDOWN_CELL] + " …")

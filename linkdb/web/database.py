@@ -1,74 +1,97 @@
 """A crawl file as a Datasette database, whether the crawl has finished or is still being written."""
 
 import asyncio
+import re
 import sqlite3
-import threading
-import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from datasette.database import Database
+from datasette.utils.asgi import NotFound
 
-from linkdb.report.snapshot import snapshot
-from linkdb.store import reader, schema
+from linkdb.errors import LinkdbError
+from linkdb.report.canned import Query, canned
+from linkdb.report.listings import bind
+from linkdb.report.lookup import look_up
+from linkdb.store import reader
+from linkdb.web.snapshots import Snapshot, Snapshots
 
 T = TypeVar("T")
 
 _COUNT_LIMIT_MS = 300
-_LEAST_AGE = 1.0
-_AGE_PER_COST = 5
-"""A copy is kept this many times as long as it took to make, so that browsing hardly slows the crawl."""
+_URL_FILTER = re.compile(r'(?:url|page)"? !?= :(p\d+)')
+"""What Datasette writes for a filter on a column such as `url`, `final_url` or `first_page`."""
 
 
 class CrawlFile(Database):  # type: ignore[misc]
-    """Each query has its own connection. One left open would keep a crawl from folding its log into the
-    file at the end, and would go on showing a file that a fresh crawl has moved to the history.
-    """
+    """Each query has its own connection, to the latest snapshot."""
 
     def __init__(self, datasette: Any, file: Path) -> None:
         super().__init__(datasette, path=str(file))
-        self.file = file
-        self._copy: sqlite3.Connection | None = None
-        self._copy_expires = 0.0
-        self._copy_lock = threading.Lock()
+        self._snapshots = Snapshots(file)
+        self.last_snapshot: Snapshot | None = None
+        """The one that the last query read. The cells of a page are too many to ask for the latest."""
 
-    def version(self) -> tuple[int, ...]:
-        """A value that changes when the crawl does."""
-        parts = (self.file, self.file.with_name(f"{self.file.name}-wal"))
-        return tuple(part.stat().st_mtime_ns for part in parts if part.exists())
+    async def snapshot(self) -> Snapshot:
+        return await asyncio.to_thread(self._snapshots.current)
 
     async def execute_fn(self, fn: Callable[[sqlite3.Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self.ds.executor, self._run, fn)
+        def run() -> T:
+            snapshot = self.last_snapshot = self._snapshots.current()
+            with snapshot.connect() as db:
+                self.ds._prepare_connection(db, self.name)
+                return fn(db)
 
-    async def execute(self, sql: str, *args: Any, **options: Any) -> Any:
+        return await asyncio.get_running_loop().run_in_executor(self.ds.executor, run)
+
+    async def execute(self, sql: str, params: Any = None, **options: Any) -> Any:
         # Datasette counts the rows above each table, and does without if that takes too long.
         if sql.startswith("select count(*) from ") and not options:
             options["custom_time_limit"] = _COUNT_LIMIT_MS
-        return await super().execute(sql, *args, **options)
+        return await super().execute(sql, await self.parameters(sql, params), **options)
+
+    async def parameters(self, sql: str, given: Mapping[str, str]) -> Mapping[str, str]:
+        """What was typed into a form, as the SQL needs it. A URL may be typed in any way that `why` takes."""
+        try:
+            if query := next((query for query in canned().values() if query.sql == sql), None):
+                return await self.execute_fn(partial(_for_canned_query, query, given))
+            if names := _URL_FILTER.findall(sql):
+                return await self.execute_fn(partial(_for_filters, names, given))
+        except LinkdbError as error:
+            raise sqlite3.OperationalError(str(error)) from None  # Datasette shows this kind to the user.
+        return given
 
     async def table_names(self) -> list[str]:
         """Internal tables stay out of the lists. SQL still reaches them."""
         return [name for name in await super().table_names() if not name.startswith(("_", "sqlite_"))]
 
-    def _run(self, fn: Callable[[sqlite3.Connection], T]) -> T:
-        with closing(reader.connect(self.file)) as db:
-            if schema.is_sealed(db):
-                self.ds._prepare_connection(db, self.name)
-                return fn(db)
-        with self._copy_lock:
-            return fn(self._recent_copy())
 
-    def _recent_copy(self) -> sqlite3.Connection:
-        began = time.monotonic()
-        if self._copy is None or began > self._copy_expires:
-            with closing(reader.connect(self.file)) as db:
-                copy = snapshot(db)
-            copy.execute("pragma query_only = on")
-            self.ds._prepare_connection(copy, self.name)
-            if self._copy is not None:
-                self._copy.close()
-            self._copy, ended = copy, time.monotonic()
-            self._copy_expires = ended + max(_LEAST_AGE, _AGE_PER_COST * (ended - began))
-        return self._copy
+def _for_canned_query(query: Query, given: Mapping[str, str], db: sqlite3.Connection) -> dict[str, str]:
+    values = {name: (given.get(name) or "").strip() for name in query.parameters}
+    is_filled_in = all(values[name] for name, one in query.parameters.items() if one.default is None)
+    return bind(db, query, values) if is_filled_in else values
+
+
+def _for_filters(names: list[str], given: Mapping[str, str], db: sqlite3.Connection) -> dict[str, str]:
+    """A cell may show a URL as a path or a file, so a filter must find it by that too."""
+    values = dict(given)
+    for name in names:
+        with suppress(LinkdbError):  # What `why` refuses is compared as it was typed.
+            if (meant := look_up(db, reader.facts(db), values[name])).seen:
+                values[name] = meant.url
+    return values
+
+
+def crawls(datasette: Any) -> dict[str, CrawlFile]:
+    return {name: each for name, each in datasette.databases.items() if isinstance(each, CrawlFile)}
+
+
+def crawl_named(datasette: Any, name: str | None) -> CrawlFile:
+    """With no name, the first."""
+    served = crawls(datasette)
+    if name and name not in served:
+        raise NotFound("No crawl of that name is being served")
+    return served[name or next(iter(served))]

@@ -1,7 +1,6 @@
 """Datasette's metadata for crawl files: titles, descriptions, facets and the canned queries."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -23,17 +22,9 @@ def database_names(files: Sequence[Path]) -> dict[str, Path]:
     return named
 
 
-def metadata(files: Sequence[Path]) -> dict[str, Any]:
-    """It names no path, so that it can be published."""
-    databases = {name: _database(file) for name, file in database_names(files).items()}
-    return {"title": "linkdb", "databases": databases}
-
-
-def _database(file: Path) -> dict[str, Any]:
-    with closing(reader.connect(file)) as db, reader.translated(file):
-        facts = reader.facts(db)
-        internal = [name for (name,) in db.execute("select name from sqlite_master where name glob '_*'")]
-    tables: dict[str, Any] = {
+def served_metadata(names: Iterable[str]) -> dict[str, Any]:
+    """It says nothing of any one crawl, since a file may be replaced while it is served."""
+    tables = {
         name: {
             "description": about.description,
             "columns": about.columns,
@@ -42,18 +33,28 @@ def _database(file: Path) -> dict[str, Any]:
         }
         for name, about in NAMES.items()
     }
-    return {
-        "description": f"A crawl of {', '.join(facts.targets or facts.sites)} by linkdb.",
-        "tables": tables | {name: {"hidden": True} for name in internal},
-        "queries": {name: _query(query) for name, query in canned().items()},
-    }
+    queries = {name: _query(query) for name, query in canned().items()}
+    return {"title": "linkdb", "databases": {name: {"tables": tables, "queries": queries} for name in names}}
+
+
+def published_metadata(files: Sequence[Path]) -> dict[str, Any]:
+    """For plain Datasette. It names no path, so that it can be published."""
+    named = database_names(files)
+    metadata = served_metadata(named)
+    for name, file in named.items():
+        with reader.translated(file), reader.as_stored(file) as db:
+            facts = reader.facts(db)
+            internal = db.execute("select name from sqlite_master where name glob '_*'").fetchall()
+        database = metadata["databases"][name]
+        database["description"] = f"A crawl of {', '.join(facts.targets or facts.sites)} by linkdb."
+        database["tables"] = database["tables"] | {table: {"hidden": True} for (table,) in internal}
+    return metadata
 
 
 def _query(query: Query) -> dict[str, Any]:
     lines = [escape(query.description)]
     for name, parameter in query.parameters.items():
-        blank = "required" if parameter.default is None else f"default {parameter.default}"
-        lines.append(f"<code>{name}</code>: {escape(parameter.help)} ({escape(blank)}).")
+        lines.append(f"<code>{name}</code>: {escape(parameter.help)} ({escape(parameter.need)}).")
     return {
         "title": query.title,
         "description": query.description,

@@ -14,14 +14,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkdb.errors import LinkdbError
-from linkdb.web.metadata import database_names, metadata
+from linkdb.store import reader
+from linkdb.web.metadata import database_names, served_metadata
 
 HOST = "127.0.0.1"
+SQL_TIME_LIMIT_MS = 20_000
+"""Enough to sort every link of a large site."""
 
 _HERE = Path(__file__).parent
-_SECONDS_TO_START, _SECONDS_TO_STOP = 60, 2
+_SECONDS_TO_STOP = 2
 _SETTINGS = {
-    "sql_time_limit_ms": "20000",  # enough to sort every link of a large site
+    "sql_time_limit_ms": str(SQL_TIME_LIMIT_MS),
     "facet_time_limit_ms": "2000",
     "suggest_facets": "off",  # it would run a query for each column of each view
     "default_cache_ttl": "0",  # a crawl may be running
@@ -37,9 +40,12 @@ class Serving(NamedTuple):
 def serving(files: Sequence[Path], port: int) -> Iterator[Serving]:
     """Datasette, from when it answers until the block ends. Port 0 takes any that is free."""
     paths = {name: str(file.absolute()) for name, file in database_names(files).items()}
-    settings = metadata(files) | {"plugins": {"linkdb": {"files": paths}}}
+    for file in files:
+        with reader.translated(file), reader.as_stored(file) as db:
+            reader.facts(db)  # A file that cannot be read is refused here, in one line.
     port = _free(port)
     with tempfile.TemporaryDirectory(prefix="linkdb-") as folder:
+        settings = served_metadata(paths) | {"plugins": {"linkdb": {"files": paths, "scratch": folder}}}
         described = Path(folder, "metadata.json")
         described.write_text(json.dumps(settings), "utf-8")
         # Its stdout is a log of requests. It stops when its stdin closes, so it cannot outlive this process.
@@ -78,8 +84,8 @@ def _free(port: int) -> int:
 
 
 def _wait_for(process: subprocess.Popen[bytes], port: int) -> None:
-    deadline = time.monotonic() + _SECONDS_TO_START
-    while process.poll() is None and time.monotonic() < deadline:
+    """With no time limit, since Datasette first copies and indexes a file that is unfinished or older."""
+    while process.poll() is None:
         with socket.socket() as probe:
             if probe.connect_ex((HOST, port)) == 0:
                 return

@@ -1,21 +1,66 @@
 -- Changes in what is broken
 -- Each broken finding is newly broken, still broken, fixed, or not rechecked.
+-- renamed_targets(page, url, href) is a JSON array of where an old link leads, now that pages were renamed.
 
+-- The pairs of URLs that may have the same fault. A link to a renamed page, or a relative one on it, has a new URL.
+create table counterpart (old integer, new integer, fit integer, primary key (old, new)) without rowid;
+
+insert or ignore into counterpart
+select old, new, fit from twin where old in (select url from old_broken)
+union all
+select l.url, n.id, 3
+from old_broken_link l
+cross join old._url p on p.id = l.page
+cross join old._url u on u.id = l.url
+cross join json_each(renamed_targets(p.url, u.url, l.href)) t
+cross join new._url n on n.url = t.value;
+
+create index counterpart_new on counterpart (new, fit);
+
+-- The pairs of findings that have the same URL and fragment, or that share a link. `/a#x` is a fault of `/a`
+-- while that page is missing, and a fault of the fragment once the page is there.
+create table overlap as
+select was.id as old, now.id as new, c.fit, null as link_fragment
+from counterpart c
+cross join old_broken was on was.url = c.old
+cross join new_broken now on now.url = c.new and now.fragment is was.fragment
+union all
+select was.finding, now.finding, c.fit, now.fragment
+from (select distinct finding, url, fragment from old_broken_link) was
+cross join counterpart c on c.old = was.url
+cross join (select distinct finding, url, fragment from new_broken_link) now
+    on now.url = c.new and now.fragment = was.fragment;
+
+create index overlap_old on overlap (old, link_fragment);
+create index overlap_new on overlap (new, link_fragment);
+
+-- `was` is the old state if the old crawl had the same finding, or had every link of this one as broken.
 create table broken_now as
-select u.url, b.fragment, b.state, b.page_count, b.url as id, (
-    select was.state
-    from twin t cross join old_broken was on was.url = t.old and was.fragment is b.fragment
-    where t.new = b.url order by t.fit limit 1
+select b.*, u.url as address, (
+    select was.state from overlap o cross join old_broken was on was.id = o.old
+    where o.new = b.id
+    order by o.link_fragment is not null, o.fit limit 1
 ) as was
 from new_broken b cross join new._url u on u.id = b.url;
 
-create index broken_now_url on broken_now (url, fragment);
+update broken_now set was = null
+where not exists (select 1 from overlap where new = broken_now.id and link_fragment is null) and (
+    (is_own and (select start from new._url where id = broken_now.url))
+    or exists (
+        select 1 from new_broken_link l
+        where l.finding = broken_now.id
+            and not exists (select 1 from overlap where new = l.finding and link_fragment = l.fragment)
+    )
+);
+
+create unique index broken_now_id on broken_now (id);
+create index broken_now_address on broken_now (address, fragment);
 
 insert into changes
-select iif(was is null, 'newly-broken', 'still-broken'), url, fragment,
+select iif(was is null, 'newly-broken', 'still-broken'), address, fragment,
     coalesce(was, (
         select s.state from twin t cross join old_state s on s.url = t.old
-        where t.new = b.id and (
+        where t.new = b.url and (
             b.fragment is null or s.state not in ('ok', 'redirect')
             or exists (
                 select 1 from old._outcome v cross join old._anchor n on n.document = v.document
@@ -27,88 +72,19 @@ select iif(was is null, 'newly-broken', 'still-broken'), url, fragment,
     state
 from broken_now b;
 
--- The first few places of each newly broken finding.
+-- Three places of each newly broken finding, on as many pages as possible.
 create table places as
-select url, fragment, page_count, page, line, col, text, file
-from (
-    select b.url, b.fragment, b.page_count, l.page, l.line, l.col, l.text, l.file,
-        row_number() over (partition by b.rowid order by l.page, l.line, l.col) as number
-    from new.links l cross join broken_now b on b.url = l.url and b.fragment is l.finding_fragment
-    where l.url in (select url from broken_now where was is null) and l.verdict = 'broken' and b.was is null
+with all_places as (
+    select b.id, b.address as url, b.fragment, b.page_count, l.page, l.line, l.col, l.text, l.file,
+        l.source_file, l.source_line,
+        row_number() over (partition by b.id, l.page order by l.line, l.col) as number_on_page
+    from new.links l cross join broken_now b on b.address = l.url and b.fragment is l.finding_fragment
+    where l.url in (select address from broken_now where was is null) and l.verdict = 'broken' and b.was is null
+)
+select * from (
+    select *, row_number() over (partition by id order by number_on_page, page) as number
+    from all_places where number_on_page <= 3
 )
 where number <= 3;
 
 create index places_url on places (url, fragment);
-
--- What was broken, and is no longer listed.
-create table lapsed as
-select b.url as id, u.url, b.fragment, b.state, u.start,
-    (select t.new from twin t where t.old = b.url order by t.fit limit 1) as twin
-from old_broken b cross join old._url u on u.id = b.url
-where not exists (
-    select 1 from twin t cross join new_broken now on now.url = t.new and now.fragment is b.fragment
-    where t.old = b.url
-);
-
--- Those of them that were on a page which has not been read again.
-create table unseen as
-select distinct l.url, l.finding_fragment as fragment
-from old.links l
-where l.url in (select url from lapsed) and l.verdict = 'broken'
-    and l.page in (select u.url from old_fate f cross join old._url u on u.id = f.url where f.fate = 'unknown');
-
-create index unseen_url on unseen (url, fragment);
-
--- The fragments that links to those URLs have now. One in a redirect's Location replaces the link's.
-create table sought as
-select v.url, coalesce(v.fragment, l.fragment) as fragment,
-    max(a.need > 0) as checked, max(f.verdict) as verdict, max(f.reason) as reason
-from new._outcome v
-cross join new._address a on a.url = v.url
-cross join new._ref r on r.address = a.id
-cross join new._label l on l.id = r.label
-left join new._fault f on f.ref = r.id
-where v.url in (select twin from lapsed where fragment is not null)
-    and exists (select 1 from new._occurrence o where o.ref = r.id)
-group by 1, 2;
-
-create index sought_url on sought (url, fragment);
-
-with judged as (
-    select l.*, coalesce(n.url, moved(l.url)) as address,
-        case
-            when l.fragment is null then
-                case
-                    when v.verdict in ('ok', 'redirect') then s.state
-                    when not (n.start or l.twin in (select url from new._tally)) then null
-                    when v.verdict = 'broken' and s.state not like 'accepted:%' then 'skipped: excluded'
-                    else s.state
-                end
-            when g.url is null then null
-            when not g.checked then 'skipped: excluded'
-            when v.verdict not in ('ok', 'redirect') then s.state
-            when not (select fragments from new._crawl) then 'skipped: no-fragments'
-            when g.verdict = 'unverified' then 'unverified: ' || g.reason
-            when g.verdict = 'broken' then 'accepted: ' || g.reason
-            else 'ok'
-        end as now, -- null where nothing links to it
-        exists (select 1 from unseen x where x.url = l.url and x.fragment is l.fragment)
-            or (l.fragment is null and l.start & ~(select starts & 6 from new_reach) & iif(
-                l.id in (select url from old._tally), 7, 15
-            )) as unseen
-    from lapsed l
-    left join new._url n on n.id = l.twin
-    left join new._outcome v on v.url = l.twin
-    left join new_state s on s.url = l.twin
-    left join sought g on g.url = l.twin and g.fragment = l.fragment
-)
-insert into changes
-select
-    case
-        when now is null then iif(unseen, 'not-rechecked', 'fixed')
-        when now like 'skipped:%' or now like 'unverified:%' then 'not-rechecked'
-        when now in ('ok', 'redirect') or now like 'accepted:%' then 'fixed'
-        else 'still-broken' -- the anchor was missing, and now its page is
-    end,
-    iif(now is null, url, address), fragment, state, coalesce(now, iif(unseen, 'not reached', 'not linked'))
-from judged;

@@ -6,7 +6,7 @@ insert into changes
 select 'page-added', u.url, null, s.state, d.title
 from new_fate f
 cross join new._url u on u.id = f.url
-cross join new._document d on d.id = f.document
+cross join new._document d on d.url = f.url
 left join old_state s on s.url = f.twin
 where f.fate = 'gone' and f.kind = 'page';
 
@@ -14,29 +14,29 @@ insert into changes
 select 'page-removed', u.url, null, d.title, coalesce(iif(s.state = 'ok', 'not HTML', s.state), 'not linked')
 from old_fate f
 cross join old._url u on u.id = f.url
-cross join old._document d on d.id = f.document
+cross join old._document d on d.url = f.url
 left join new_state s on s.url = f.twin
 where f.fate = 'gone' and f.kind = 'page';
 
 insert into changes
 select 'anchor-removed', (select url from new._url where id = f.twin), a.name, null, null
-from old_fate f cross join old._anchor a on a.document = f.document
-where f.fate = 'read'
-    and not exists (select 1 from new._anchor b where b.document = f.twin_document and b.name = a.name);
+from old_fate f cross join old._anchor a on a.document = f.url
+where f.fate = 'read' and not exists (select 1 from new._anchor b where b.document = f.twin and b.name = a.name);
 
 -- Most pages keep all their values, in order, and need no closer look.
 with edited as materialized (
-    select document, twin, twin_document from old_fate f
-    where fate = 'read'
-        and (select json_group_array(key || '=' || value) from old._meta where document = f.document)
-        is not (select json_group_array(key || '=' || value) from new._meta where document = f.twin_document)
+    select f.twin, o.meta as old, n.meta as new
+    from old_fate f
+    cross join old._page o on o.document = f.url
+    cross join new._page n on n.document = f.twin
+    where f.fate = 'read' and o.meta != n.meta
 ),
 sides as (
-    select e.twin, m.key, m.value as old, null as new
-    from edited e cross join old._meta m on m.document = e.document
+    select e.twin, json_extract(m.value, '$[0]') as key, json_extract(m.value, '$[1]') as old, null as new
+    from edited e cross join json_each(e.old) m
     union all
-    select e.twin, m.key, null, m.value
-    from edited e cross join new._meta m on m.document = e.twin_document
+    select e.twin, json_extract(m.value, '$[0]'), null, json_extract(m.value, '$[1]')
+    from edited e cross join json_each(e.new) m
     order by 1, 2, 3, 4
 ),
 keys as (

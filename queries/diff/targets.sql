@@ -6,10 +6,8 @@ create table {here}_link (
 ) without rowid;
 
 insert or ignore into {here}_link
-select d.id, a.url, coalesce(l.fragment, '')
+select d.url, l.url, coalesce(json_extract(p.value, '$[3]'), '')
 from {here}._document d
-cross join {here}._occurrence o on o.id between d.first_link and d.last_link
-cross join {here}._ref r on r.id = o.ref
-cross join {here}._address a on a.id = r.address
-cross join {here}._label l on l.id = r.label
-where d.id in (select {here} from edited union all select document from {here}_fate where fate = 'gone');
+cross join {here}._link l on l.id between d.first_link and d.last_link
+cross join json_each(l.places) p
+where d.url in (select {here} from edited union all select url from {here}_fate where fate = 'gone');

@@ -18,7 +18,6 @@ def crawl(site, db, **options):
 
 def known(baseline="old.db"):
     with closing(reader.connect(Path("new.db"))) as db:
-        reader.judge(db)
         known_findings(db, Path(baseline))
         return {(path(url), fragment) for url, fragment in db.execute("select url, fragment from known")}
 
@@ -32,7 +31,7 @@ def test_a_finding_is_known_only_if_each_of_its_pages_had_it(serve, sealed):
     )
     for file in () if sealed else ("old.db", "new.db"):
         with closing(sqlite3.connect(file, isolation_level=None)) as db:
-            schema.unseal(db)
+            schema.update(db)
     assert known() == {("/same", None), ("/a", "old")}
 
 
@@ -67,3 +66,46 @@ def test_a_baseline_that_is_no_crawl_is_refused(serve):
     Path("notes.txt").write_text("not a crawl")
     with pytest.raises(LinkdbError, match=r"notes\.txt is not a linkdb crawl"):
         known("notes.txt")
+
+
+@pytest.mark.parametrize("has_page", [(False, True), (True, False)])
+def test_a_link_that_is_broken_for_another_reason_is_known(serve, has_page):
+    for db, there in zip(("old.db", "new.db"), has_page, strict=True):
+        crawl(serve({"/": page("/a#x")} | ({"/a": page()} if there else {})), db)
+    assert known() == {("/a", "x" if has_page[1] else None)}
+
+
+def test_a_page_that_vanished_is_not_excused_by_a_missing_anchor(serve):
+    crawl(serve({"/": page("/a#x"), "/a": page()}), "old.db")
+    crawl(serve({"/": page("/a#x")}), "new.db", baseline="old.db")
+    assert known() == set()
+
+
+TEA = page("/gone", "cup.png", "#nowhere", extra="<h1>Tea</h1>").replace("Page", "Tea")
+
+
+def test_old_faults_of_a_page_that_was_only_renamed_are_known(serve):
+    crawl(serve({"/": page("/tea/#pot"), "/tea/": TEA}), "old.db")
+    crawl(serve({"/": page("/green/#pot"), "/green/": TEA}), "new.db")
+    assert known() == {("/gone", None), ("/green/cup.png", None), ("/green/", "nowhere"), ("/green/", "pot")}
+
+
+@pytest.mark.parametrize(
+    "pages", [{"/tea/": TEA, "/green/": TEA}, {"/green/": page("/gone", extra="<h1>Coffee</h1>")}]
+)
+def test_an_old_fault_on_a_copy_or_on_another_page_is_new(serve, pages):
+    crawl(serve({"/": page("/tea/"), "/tea/": TEA}), "old.db")
+    crawl(serve({"/": page(*pages), **pages}), "new.db")
+    assert ("/gone", None) not in known()
+
+
+@pytest.mark.parametrize(("rule", "exit_code"), [("/tea.html /index.html 301", 0), ("", 1)])
+def test_a_page_that_was_removed_with_a_redirect_rule_passes(rule, exit_code):
+    Path("dist").mkdir()
+    Path("dist/index.html").write_text(page())
+    Path("dist/tea.html").write_text(page())
+    linkdb.crawl("dist", db="old.db").close()
+    Path("dist/tea.html").unlink()
+    Path("dist/_redirects").write_text(rule)
+    with linkdb.crawl("dist", baseline="old.db", fail_on="broken,redirect") as judged:
+        assert judged.exit_code == exit_code

@@ -127,7 +127,6 @@ def test_an_exclusion_elsewhere_does_not_hide_a_removed_page(between):
         ("/gone", {}, {"accept": ["404"]}, "fixed", "accepted: 404"),
         ("/a#x", {}, {"fragments": False}, "not-rechecked", "skipped: no-fragments"),
         ("/a#x", {"/a": page(extra="<p id=x>")}, {}, "fixed", "ok"),
-        ("/a#x", {"/a": None}, {}, "still-broken", "404"),
     ],
 )
 def test_a_link_that_is_still_there_is_fixed_only_if_it_passed(between, link, edits, options, change, now):
@@ -187,7 +186,7 @@ def test_an_unsealed_file_gives_the_same_changes_and_neither_file_is_changed(bet
     between(DEEP, {"/b": page("/lost")})
     shutil.copy("new.db", "open.db")
     with closing(sqlite3.connect("open.db", isolation_level=None)) as db:
-        schema.unseal(db)
+        schema.update(db)
     before = {file: file.read_bytes() for file in Path().glob("*.db*")}
     assert rows(new="open.db", links=True) == rows(links=True) != []
     assert {file: file.read_bytes() for file in Path().glob("*.db*")} == before

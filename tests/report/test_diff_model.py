@@ -54,6 +54,12 @@ class Model:
         linked = any(link[1:] == (url, fragment) for link in self.links)
         return (url, fragment) in self.broken or (linked and (url, None) in self.broken)
 
+    def had_broken(self, finding, other):
+        """Whether each link behind a finding of the other model is broken in this one."""
+        links = {link[1:] for link in other.links if link[1] == finding[0] and finding[1] in (None, link[2])}
+        mine = {link[1:] for link in self.links}
+        return finding in self.broken or all(link in mine and self.is_broken(*link) for link in links)
+
     def _visit(self, path):
         if path not in self.asked:
             self.asked.add(path)
@@ -67,10 +73,17 @@ class Model:
 
 def expected(old, new):
     both = old.pages.keys() & new.pages.keys()
+    still = {one for one in new.broken if old.had_broken(one, new)}
+    # An old finding needs no row of its own if the rows above cover each of its links.
+    lapsed = [
+        (url, fragment)
+        for url, fragment in old.broken - new.broken
+        if not new.had_broken((url, fragment), old) or (fragment and (url, None) not in still)
+    ]
     kinds = {
-        "newly-broken": new.broken - old.broken,
-        "still-broken": [one for one in old.broken if new.is_broken(*one)],
-        "fixed": [one for one in old.broken if not new.is_broken(*one)],
+        "newly-broken": new.broken - still,
+        "still-broken": [*still, *(one for one in lapsed if new.is_broken(*one))],
+        "fixed": [one for one in lapsed if not new.is_broken(*one)],
         "page-added": [(path, None) for path in new.pages.keys() - both],
         "page-removed": [(path, None) for path in old.pages.keys() - both],
         "anchor-removed": [(p, name) for p in both for name in old.pages[p].anchors - new.pages[p].anchors],

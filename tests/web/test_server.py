@@ -75,8 +75,48 @@ def test_a_running_crawl_is_shown_and_still_ends_as_one_file(serve):
             while "/gone" not in (overview := httpx.get(url).raise_for_status().text):
                 assert crawl.poll() is None
             assert "still running" in overview
+            for path in (
+                "crawl/broken",
+                "crawl/links",
+                "crawl",
+                "crawl?sql=select+1",
+                "-/url?url=/",
+                "-/diff",
+            ):
+                assert "The crawl is still running" in httpx.get(url + path).text
             assert "/gone" in httpx.get(url + "crawl/broken.json").text
             release.set()
             assert crawl.wait(30) == 1
-            assert "<strong>Complete." in httpx.get(url).text
+            assert "running" not in httpx.get(url + "crawl/broken").text
+            assert "Failed: 1 problem." in httpx.get(url).text
             assert [file.name for file in Path().glob("crawl.db*")] == ["crawl.db"]
+
+
+def test_a_killed_crawl_is_told_from_a_running_one(serve, client_of):
+    release = threading.Event()
+    site = serve({"/": page("/slow"), "/slow": lambda seen: release.wait(60) and page()})
+    with running("crawl", site.url, "--workers", "0") as crawl:
+        while not site.asked("/slow"):
+            assert crawl.poll() is None
+            time.sleep(0.02)
+        with client_of(Path("crawl.db")) as web:
+            assert "still running" in web.get("/crawl/broken").text
+            crawl.kill()
+            crawl.wait()
+            assert "The crawl was killed" in web.get("/crawl/broken").text
+            assert "Passed" not in web.get("/").text
+    release.set()
+
+
+def test_a_file_that_is_replaced_or_deleted_is_followed(serve, client_of):
+    first, second = serve({"/": page()}), serve({"/": page()})
+    linkdb.crawl(first.url, workers=0).close()
+    with client_of(Path("crawl.db")) as web:
+        assert first.url in web.get("/crawl").text
+        linkdb.crawl(second.url, workers=0).close()
+        for path in ("/", "/crawl", "/crawl?sql=select+url+from+pages"):
+            assert first.url not in (text := web.get(path).text)
+            assert second.url in text
+        Path("crawl.db").unlink()
+        assert (response := web.get("/crawl/broken")).status_code == 503
+        assert "there is no crawl file" in response.text

@@ -2,43 +2,58 @@
 
 import logging
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any
 
 from datasette import hookimpl
+from datasette.handle_exception import handle_exception as show_error
+from datasette.views.base import DatasetteError
 from markupsafe import Markup
 
-from linkdb.urls import WEB
-from linkdb.web import pages
-from linkdb.web.database import CrawlFile
+from linkdb.errors import LinkdbError
+from linkdb.web import templating
+from linkdb.web.cells import url_cell
+from linkdb.web.database import CrawlFile, crawls
 from linkdb.web.guard import guarded
+from linkdb.web.pages.diff import diff
+from linkdb.web.pages.download import download
+from linkdb.web.pages.overview import audit, overview
+from linkdb.web.pages.url import one_url
 
 
 @hookimpl  # type: ignore[untyped-decorator]
 def startup(datasette: Any) -> None:
+    config = datasette.plugin_config("linkdb")
+    tempfile.tempdir = config["scratch"]
     datasette.remove_database("_memory")
-    for name, path in datasette.plugin_config("linkdb")["files"].items():
+    for name, path in config["files"].items():
         datasette.add_database(CrawlFile(datasette, Path(path)), name)
     # A filter, since the server sets its loggers' levels later.
     logging.getLogger("uvicorn.error").addFilter(lambda record: record.levelno >= logging.WARNING)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    threading.Thread(target=_stop_with_parent, args=[config["scratch"]], daemon=True).start()
 
 
-def _stop_with_parent() -> None:
+def _stop_with_parent(scratch: str) -> None:
+    """A parent that was killed has left the copies of crawls behind."""
     os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    shutil.rmtree(scratch, ignore_errors=True)
+    signal.raise_signal(signal.SIGTERM)
 
 
 @hookimpl  # type: ignore[untyped-decorator]
 def register_routes() -> list[tuple[str, Any]]:
     return [
-        (r"^/$", pages.overview),
-        (r"^/-/overview$", pages.overview),
-        (r"^/-/url$", pages.one_url),
-        (r"^/-/diff$", pages.diff),
+        (r"^/$", overview),
+        (r"^/-/overview$", overview),
+        (r"^/-/audit$", audit),
+        (r"^/-/url$", one_url),
+        (r"^/-/diff$", diff),
+        (r"^/(?P<database>[^/.]+)(?:/(?P<table>[^/.]+))?\.csv$", download),
     ]
 
 
@@ -48,22 +63,21 @@ def asgi_wrapper() -> Any:
 
 
 @hookimpl  # type: ignore[untyped-decorator]
-def prepare_jinja2_environment(env: Any) -> None:
-    env.globals["address"] = pages.address
-    env.filters["number"] = "{:,}".format
-    env.tests["web"] = lambda url: url.startswith(WEB)
-
-
-@hookimpl  # type: ignore[untyped-decorator]
-def extra_css_urls() -> list[str]:
-    return ["/-/linkdb/linkdb.css"]
-
-
-@hookimpl  # type: ignore[untyped-decorator]
-def render_cell(row: Any, value: object, column: str, database: str) -> Markup | None:
-    """A `url` leads to what the crawl knows of it."""
-    if column != "url" or not isinstance(value, str) or not value:
+def handle_exception(datasette: Any, request: Any, exception: Exception) -> Any:
+    """A file that was deleted or damaged since the start is no bug, so it gets no traceback."""
+    if not isinstance(exception, LinkdbError):
         return None
-    fragment = row["fragment"] if "fragment" in row.keys() else None  # noqa: SIM118 (a row iterates its values)
-    href = pages.address("/-/url", crawl=database, url=value, fragment=fragment)
-    return Markup('<a href="{}">{}</a>').format(href, value)
+    return show_error(datasette, request, DatasetteError(str(exception), "Cannot read the crawl", status=503))
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
+    templating.prepare(env, datasette)
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def render_cell(row: Any, value: object, column: str, database: str, datasette: Any) -> Markup | None:
+    crawl = crawls(datasette).get(database)
+    if crawl is None or crawl.last_snapshot is None or not isinstance(value, str) or not value:
+        return None
+    return url_cell(crawl.last_snapshot, database, row, column, value)

@@ -1,0 +1,1 @@
+"""linkdb's own pages in Datasette. Each module reads what its template in ../templates shows."""
