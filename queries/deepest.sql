@@ -1,8 +1,9 @@
 -- Deepest pages
--- The pages that are the most clicks away from a start page.
+-- The pages that take the most clicks to reach from a target or the front page.
 -- :limit (default 100) how many to list
 
-select url, depth, title
+select url, clicks, depth, title
 from pages
-order by depth desc, url
+where clicks is not null
+order by clicks desc, url
 limit coalesce(nullif(:limit, ''), 100)

@@ -8,6 +8,7 @@ import pytest
 import linkdb
 from linkdb.report.canned import canned
 from linkdb.store import schema
+from tests.report.test_audit import FOUND
 from tests.support.web import Server, answer, moved, page
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -66,10 +67,10 @@ ROWS = {
     "duplicate-descriptions": ("description url", ["Tea /", "Tea /a"]),
     "duplicate-titles": ("title page_count url", ["Same 2 /a", "Same 2 /b"]),
     "long-chains": ("url chain", ["/old 301 /old\n302 /older\n200 /b"]),
-    "missing-descriptions": ("url", ["/?from=sale", "/alone", "/deep"]),
+    "missing-descriptions": ("url", ["/?from=sale", "/alone"]),
     "missing-fragments": ("url fragment first_page", ["/deep lost /a"]),
     "missing-titles": ("url", ["/deep"]),
-    "not-in-sitemap": ("url", ["/?from=sale", "/deep"]),
+    "not-in-sitemap": ("url", ["/?from=sale"]),
     "orphans": ("url", ["/alone"]),
     "outside-hosts": ("host urls skipped", ["far.test 2 2", "near.test 1 1"]),
     "redirects": ("url final_url hop_count", ["/alone-too /alone 1", "/old /b 2", "/sale /?from=sale 1"]),
@@ -80,11 +81,12 @@ ROWS = {
 }
 WITH_PARAMETERS = [
     ("broken-by-page", {"page": "/a"}, "line", ["2", "3", "4", "5"]),
-    ("deepest", {"limit": 2}, "url depth", ["/?from=sale 1", "/deep 1"]),
+    ("deepest", {"limit": 2}, "url clicks depth", ["/deep 2 1", "/?from=sale 1 1"]),
     ("largest", {"limit": 1}, "url", ["/deep"]),
     ("links-to", {"url": "{}/gone"}, "page line", ["/ 3", "/a 2", "/a 3"]),
     ("links-to", {"url": "{}/deep#lost"}, "page verdict", ["/a broken"]),
     ("links-to", {"url": "{}/deep#other"}, "page", []),
+    ("links-to", {"url": "{}/b"}, "page url", ["/ /old", "/b /b"]),
     ("long-chains", {"hops": 1}, "url", ["/old", "/alone-too", "/sale"]),
     ("most-linked", {"limit": 1}, "url times_found", ["/gone 3"]),
     ("skipped", {"reason": "robots"}, "url stage", ["/private check"]),
@@ -101,7 +103,7 @@ def test_rows(crawled, name, parameters, columns, expected):
 
 
 def test_every_query_has_its_rows_checked():
-    assert {*ROWS, *(case[0] for case in WITH_PARAMETERS), *ON_THEIR_OWN} == set(canned())
+    assert {*ROWS, *(case[0] for case in WITH_PARAMETERS), *ON_THEIR_OWN, *FOUND} == set(canned())
 
 
 def test_requests_per_host(crawled):
@@ -161,7 +163,7 @@ def test_it_runs_in_plain_sqlite_on_public_names_with_the_parameters_that_it_dec
 def test_a_file_that_is_not_sealed_gives_the_same_rows(crawled):
     Path("live.db").write_bytes(crawled[0].read_bytes())
     with closing(sqlite3.connect("live.db", isolation_level=None)) as db:
-        schema.unseal(db)
+        schema.update(db)
     with linkdb.open(crawled[0]) as sealed, linkdb.open("live.db") as live:
         for name in canned():
             parameters = {"url": crawled[1].url + "gone"} if name == "links-to" else {}
