@@ -1,6 +1,7 @@
 """Progress on stderr: a live display on a terminal, and a plain line now and then anywhere else."""
 
 import os
+import shlex
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -63,9 +64,7 @@ class _Lines:
         if now.seconds >= self._due:
             # Ever sparser, up to a line a minute, so that a night's log stays short.
             self._due = now.seconds + min(max(_LINE_EVERY, now.seconds / 6), 60)
-            say(
-                f"[{_clock(now.seconds)}] {summary}" + (f"; waiting for {now.waiting}" if now.waiting else "")
-            )
+            say("; ".join([f"[{_clock(now.seconds)}] {summary}", *_warnings(now)]))
 
 
 class _Terminal:
@@ -107,7 +106,14 @@ def _panel(now: "Progress", summary: str) -> "RenderableType":
     )
     counts = line(summary)
     counts.highlight_regex(r"\b[1-9][\d,]* broken", "bold red")
-    return Group(top, counts, *([line(f"waiting for {now.waiting}", "yellow")] if now.waiting else []))
+    return Group(top, counts, *(Text(inert(warning), "yellow") for warning in _warnings(now)))
+
+
+def _warnings(now: "Progress") -> Iterator[str]:
+    if now.waiting:
+        yield f"waiting for {now.waiting}"
+    if now.runaway:
+        yield f"to leave out what is filling the queue, add --exclude {shlex.quote(now.runaway)}"
 
 
 def _clock(seconds: float) -> str:

@@ -1,8 +1,8 @@
 import io
-
-from linkdb.crawler.progress import Progress
+import shlex
 
 from linkdb.cli.progress import display
+from linkdb.crawler.progress import Progress
 
 
 def play(seconds, waiting=None):
@@ -35,3 +35,12 @@ def test_a_terminal_shows_crawled_text_inertly_and_is_left_clean(monkeypatch):
     drawn = terminal.getvalue()
     assert "[/bold]\\x1b[2J" in drawn and "\x1b[2J" not in drawn
     assert drawn.endswith("\x1b[2K")
+
+
+def test_a_runaway_queue_shows_what_to_exclude_and_no_time_left(capsys):
+    with display(shown=True) as update:
+        for second in range(11):
+            update(Progress(20 * second, 100 * second, 0, 7, 90, second, None, "/it's/*"))
+    line = capsys.readouterr().err
+    assert shlex.split(line.partition(" add ")[2]) == ["--exclude", "/it's/*"]
+    assert " left" not in line
