@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from linkdb import urls
-from linkdb.errors import LinkdbError
+from linkdb.errors import LinkdbError, describe
 from linkdb.settings import addresses, documents, plugins, values
 
 Rule = Callable[[str], str | None]
@@ -59,9 +59,7 @@ def _check(
         try:
             faults = [fault for value in found if (fault := rule(value))]
         except (Exception, SystemExit) as error:
-            raise LinkdbError(
-                f"{fixture.file}: {url}: meta.{key} raised {plugins.describe(error)}"
-            ) from error
+            raise LinkdbError(f"{fixture.file}: {url}: meta.{key} raised {describe(error)}") from error
         if not found:
             yield Checked(url, key, "fixture-missing-key", f"the page has no {key}")
         elif len(faults) == len(found):
@@ -88,7 +86,7 @@ def _load(file: str) -> Iterator[Fixture]:
         try:
             pages, wanted = runpy.run_path(file).get("fixtures"), "a list named fixtures"
         except (Exception, SystemExit) as error:
-            raise LinkdbError(f"cannot load {file}: {plugins.describe(error)}") from error
+            raise LinkdbError(f"cannot load {file}: {describe(error)}") from error
     else:
         table = documents.read_toml(file)
         try:

@@ -86,7 +86,7 @@ class Settings:
     max_time: float | None = _limit(
         None, duration(), "TIME", "Stop this run, resumably, after a time such as 10m.", carried=False)
     max_variants: int = _limit(10000, whole(1), "N", "Request at most N query strings for one path.")
-    max_redirects: int = _limit(10, whole(0, 100), "N", "Follow at most N redirects in a row.", scope=True)
+    max_redirects: int = _limit(20, whole(0, 100), "N", "Follow at most N redirects in a row.")
     max_page_size: int = _limit("32MB", values.size, "SIZE", "Read no page that is larger, decompressed.")
 
     concurrency: int = _request(

@@ -6,7 +6,7 @@ import re
 import sys
 from functools import reduce
 
-from linkdb.errors import LinkdbError
+from linkdb.errors import LinkdbError, describe
 from linkdb.settings import values
 
 _SPEC = re.compile(r"\w+(?:\.\w+)*:\w+(?:\.\w+)*")
@@ -25,11 +25,6 @@ def load(spec: str) -> object:
         return reduce(getattr, attribute.split("."), importlib.import_module(module))
     except (Exception, SystemExit) as error:
         raise LinkdbError(f"cannot load {spec}: {describe(error)}") from error
-
-
-def describe(error: BaseException) -> str:
-    """An exception from the user's code, on one line."""
-    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
 
 
 def name_of(seam: object) -> str:
