@@ -21,6 +21,7 @@ from linkdb.version import __version__
 
 COMMANDS = {
     "crawl": ("crawl", "Crawl URLs or a built folder, then print the report."),
+    "check": ("check", "Check the links in Markdown and other source files."),
     "report": ("report", "Print the report of a stored crawl again, with no network."),
     "fix": ("fix", "Repair the links that can be repaired, or print redirect rules."),
     "status": ("status", "List each link with its status."),
@@ -46,6 +47,7 @@ _HELP = """Check the links of a site or of source files, and keep all that was s
 Exit codes: 0 nothing failed, 1 something did, 2 the check could not be made, 130 interrupted.
 
 Examples:
+  linkdb check README.md docs
   linkdb crawl example.com
   linkdb crawl dist --no-external
   linkdb report --group-by page -o broken.xlsx
