@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.bench import commands, corpus, peers, scale, storage, table, waiting
+from tests.bench import commands, corpus, peers, scale, sources, storage, table, waiting
 from tests.bench.measure import BenchError
 from tests.bench.nginx import serve_folder
 from tests.bench.tools import Bench
@@ -20,12 +20,17 @@ USUAL = [
     peers.https,
     peers.small,
     peers.folders,
+    sources.markdown,
+    waiting.levels,
+    waiting.hanging,
     waiting.latency,
     waiting.outside,
     scale.generated,
     storage.reuse,
     storage.size,
     commands.startup,
+    commands.example,
+    commands.reading,
     commands.commands,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, scale.million]}

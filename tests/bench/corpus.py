@@ -17,10 +17,11 @@ class Site:
     path: str
     pages: int
     links: int
+    parent: str = "usr/share/doc"
 
     def unpack(self, cache: Path) -> Path:
         """The site's folder in the cache."""
-        inside = Path("usr/share/doc", self.path)
+        inside = Path(self.parent, self.path)
         folder = cache / "root" / inside
         if not folder.is_dir():
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -43,8 +44,11 @@ class Site:
 
 PYTHON = Site("python3.11-doc", "python3.11/html", pages=500, links=150_000)
 POSTGRES = Site("postgresql-doc-15", "postgresql-doc-15/html", pages=1_100, links=20_000)
+DJANGO = Site("python-django-doc", "python-django-doc/html", pages=650, links=50_000)
+BOOST = Site("libboost1.74-doc", "libboost1.74-doc/doc/html", pages=3_000, links=50_000)
 JDK = Site("openjdk-17-doc", "openjdk-17-jre-headless/api", pages=10_000, links=600_000)
 RUST = Site("rust-doc", "rust-doc/html", pages=20_000, links=1_500_000)
+MARKDOWN = Site("rust-web-src", "src", pages=3_000, links=10_000, parent="usr")
 
-SMALL = (PYTHON, POSTGRES)
+SMALL = (PYTHON, DJANGO, POSTGRES, BOOST)
 LARGE = (JDK, RUST)

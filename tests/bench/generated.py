@@ -1,7 +1,7 @@
 """A site of any size, each page a pure function of its number.
 
-A page has 50 links, as on a large catalogue: 20 of shared navigation, 15 relative ones to its neighbours
-and 15 scattered over the whole site, which defeat any cache of recent URLs. Eight have a fragment.
+A page has 50 links, as on a large catalogue: 15 of shared navigation, 15 relative ones to its neighbours
+and 20 scattered over the whole site, which defeat any cache of recent URLs. Eight have a fragment.
 """
 
 import re
@@ -10,11 +10,11 @@ from tests.bench.server import Pages
 
 LINKS_A_PAGE = 50
 SECTION_SIZE = 1000
-NAVIGATION = range(20)
+NAVIGATION = range(15)
 # The step of 1 makes every page reachable.
 NEIGHBOURS = [(step, "#details" if step > 5 else "") for step in range(-7, 9) if step]
 # Knuth's multiplicative hash, with another multiplier for each link.
-SCATTERED = [(2654435761 * (2 * k + 1) ** 3, "#summary" if k < 5 else "") for k in range(15)]
+SCATTERED = [(2654435761 * (2 * k + 1) ** 3, "#summary" if k < 5 else "") for k in range(20)]
 PROSE = "<p>Each part is <em>measured</em>, weighed and packed by hand before it leaves the works.</p>\n" * 12
 PATH = re.compile(r"/section-\d+/item-(\d+)\.html")
 

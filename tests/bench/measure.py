@@ -1,6 +1,7 @@
 """Runs one command and measures its wall time and the peak memory of all its processes together."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -13,6 +14,8 @@ from statistics import median
 
 MB = 1_000_000
 SAMPLE_SECONDS = 0.05
+PROPORTIONAL_SAMPLE_SECONDS = 0.5
+"""Reading proportional sizes walks the page tables, which slows what is measured."""
 PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 
 
@@ -48,6 +51,7 @@ def measure(
     exits: Sequence[int] = (0,),
     env: Mapping[str, str] | None = None,
     kill_when: Callable[[], bool] = lambda: False,
+    proportional: bool = False,
 ) -> Run:
     """Run `command` in the folder of `output`, which gets its stdout. It must end with one of `exits`."""
     errors = output.with_suffix(".stderr")
@@ -57,8 +61,10 @@ def measure(
 
     def sample() -> None:
         nonlocal memory, first_output
-        while not ended.wait(SAMPLE_SECONDS):
-            memory = max(memory, sum(_resident_sizes(process.pid)))
+        while not ended.wait(PROPORTIONAL_SAMPLE_SECONDS if proportional else SAMPLE_SECONDS):
+            memory = max(
+                memory, sum(_sizes(process.pid, _proportional_size if proportional else _resident_size))
+            )
             if output.stat().st_size:
                 first_output = min(first_output, time.perf_counter() - start)
             if kill_when():
@@ -95,14 +101,20 @@ def _kill_group(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
-def _resident_sizes(pid: int) -> Iterator[int]:
-    """The resident bytes of a process and of each descendant.
+def _resident_size(pid: int) -> int:
+    """Shared pages count once in each process, which is to linkdb's disadvantage."""
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * PAGE_SIZE
 
-    Shared pages count once in each process, which is to linkdb's disadvantage. Proportional sizes would
-    be fairer, but reading them walks the page tables and slows what is measured.
-    """
+
+def _proportional_size(pid: int) -> int:
+    found = re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE)
+    return int(found[1]) * 1024 if found else 0
+
+
+def _sizes(pid: int, size_of: Callable[[int], int]) -> Iterator[int]:
+    """The bytes of a process and of each descendant."""
     with suppress(FileNotFoundError, ProcessLookupError):
-        yield int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * PAGE_SIZE
+        yield size_of(pid)
         for thread in Path(f"/proc/{pid}/task").iterdir():
             for child in (thread / "children").read_text().split():
-                yield from _resident_sizes(int(child))
+                yield from _sizes(int(child), size_of)

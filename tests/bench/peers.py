@@ -31,8 +31,10 @@ def small(bench: Bench) -> Iterator[Row]:
 def folders(bench: Bench) -> Iterator[Row]:
     """Folders, against lychee"""
     for site in (*SMALL, *LARGE):
-        ours = partial(bench.crawl, site.unpack(bench.cache), pages=site.pages)
-        yield from _compare(site.package, bench.runs, ours, "lychee", partial(bench.lychee, site), speed=3)
+        folder = site.unpack(bench.cache)
+        ours = partial(bench.crawl, folder, pages=site.pages)
+        theirs = partial(bench.lychee, folder, links=site.links)
+        yield from compare(site.package, bench.runs, ours, "lychee", theirs, speed=3)
 
 
 def _against_muffet(
@@ -42,13 +44,17 @@ def _against_muffet(
         with serve_folder(site.unpack(bench.cache)) as nginx:
             trust = ["--ca-file", nginx.ca_file] if scheme == "https" else []
             ours = partial(bench.crawl, nginx.url(scheme), *trust, pages=site.pages)
-            theirs = partial(bench.muffet, site, nginx, scheme)
-            yield from _compare(
-                f"{site.package}, {scheme}", bench.runs, ours, "muffet", theirs, speed, memory
+            theirs = partial(
+                bench.muffet,
+                nginx.url(scheme),
+                served=nginx.requests,
+                pages=site.pages,
+                ca_file=nginx.ca_file,
             )
+            yield from compare(f"{site.package}, {scheme}", bench.runs, ours, "muffet", theirs, speed, memory)
 
 
-def _compare(
+def compare(
     work: str,
     runs: int,
     ours: Callable[[], Work],

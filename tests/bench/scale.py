@@ -3,6 +3,7 @@
 import signal
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tests.bench.generated import LINKS_A_PAGE, generated_site
 from tests.bench.measure import MB, Run, require, typical
@@ -13,6 +14,8 @@ from tests.bench.tools import Bench
 
 def generated(bench: Bench) -> Iterator[Row]:
     """A generated site with 50 links a page, from 20,000 to 200,000 pages"""
+    # Resident sizes count shared libraries in every process. That fixed part would hide some of the growth.
+    bench = replace(bench, proportional=True)
     figures: list[Run] = []
     for pages in (20_000, 200_000):
         with serve_pages(generated_site(pages)) as server:
@@ -24,7 +27,7 @@ def generated(bench: Bench) -> Iterator[Row]:
         yield Row(f"{pages:,} pages", cost(figures[-1]), detail=detail)
     lesser, greater = figures
     yield at_most("growth in time", greater.seconds / lesser.seconds, 12, "{:.1f}x")
-    yield at_most("growth in memory", greater.memory / lesser.memory, 1.5, "{:.2f}x")
+    yield at_most("growth in memory (summed PSS)", greater.memory / lesser.memory, 1.5, "{:.2f}x")
 
 
 def million(bench: Bench, pages: int = 1_000_000) -> Iterator[Row]:

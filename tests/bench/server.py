@@ -7,7 +7,7 @@ import asyncio
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import cast
@@ -22,6 +22,8 @@ HEAD = b"HTTP/1.1 %s\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length
 class Server:
     pages: Pages
     delay: float
+    slow_paths: Mapping[str, float]
+    """The delay of each path that has its own."""
     urls: list[str] = field(default_factory=list)
     requests: int = 0
     first_request: float = 0.0
@@ -60,8 +62,8 @@ class _Connection(asyncio.Protocol):
         for request in requests:
             method, path, _ = request.split(b" ", 2)
             self.server.asked(self.host)
-            if self.server.delay:
-                asyncio.get_running_loop().call_later(self.server.delay, self.answer, method, path)
+            if delay := self.server.slow_paths.get(path.decode(), self.server.delay):
+                asyncio.get_running_loop().call_later(delay, self.answer, method, path)
             else:
                 self.answer(method, path)
 
@@ -74,8 +76,14 @@ class _Connection(asyncio.Protocol):
 
 
 @contextmanager
-def serve_pages(pages: Pages, *, delay: float = 0, hosts: Sequence[str] = ("127.0.0.1",)) -> Iterator[Server]:
-    server = Server(pages, delay)
+def serve_pages(
+    pages: Pages,
+    *,
+    delay: float = 0,
+    slow_paths: Mapping[str, float] | None = None,
+    hosts: Sequence[str] = ("127.0.0.1",),
+) -> Iterator[Server]:
+    server = Server(pages, delay, slow_paths or {})
     loop = asyncio.new_event_loop()
     listener = loop.run_until_complete(
         loop.create_server(lambda: _Connection(server), hosts, 0, backlog=1024)

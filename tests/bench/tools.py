@@ -7,9 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.bench.corpus import Site
 from tests.bench.measure import Run, measure, require
-from tests.bench.nginx import Nginx
 
 MUFFET = [
     "-i",
@@ -33,6 +31,8 @@ class Bench:
     cache: Path
     scratch: Path
     runs: int
+    proportional: bool = False
+    """Whether memory that processes share is counted once, and not once in each."""
 
     @property
     def db(self) -> Path:
@@ -50,7 +50,13 @@ class Bench:
         exits: Sequence[int] = (0, 1),
         kill_when: Callable[[], bool] = lambda: False,
     ) -> Run:
-        return measure([self.program, *arguments], self.output, exits=exits, kill_when=kill_when)
+        return measure(
+            [self.program, *arguments],
+            self.output,
+            exits=exits,
+            kill_when=kill_when,
+            proportional=self.proportional,
+        )
 
     def discard_crawl(self) -> None:
         for file in self.scratch.glob(f"{self.db.name}*"):
@@ -73,13 +79,15 @@ class Bench:
         with closing(sqlite3.connect(f"{self.db.as_uri()}?mode=ro", uri=True)) as connection:
             return connection.execute(sql).fetchone()[0]
 
-    def muffet(self, site: Site, nginx: Nginx, scheme: str) -> Work:
-        before = nginx.requests()
-        trust = {"SSL_CERT_FILE": str(nginx.ca_file)}
-        run = measure(["muffet", *MUFFET, nginx.url(scheme)], self.output, exits=(0, 1), env=trust)
-        # muffet prints only failures, so the server says how far it went.
-        requests = nginx.requests() - before - 1
-        require(requests >= site.pages, f"muffet made {requests:,} requests, not {site.pages:,} or more")
+    def muffet(
+        self, url: str, *options: str, served: Callable[[], int], pages: int, ca_file: Path | None = None
+    ) -> Work:
+        """muffet prints only failures, so `served`, the server's count of requests, says how far it went."""
+        before = served()
+        trust = {"SSL_CERT_FILE": str(ca_file)} if ca_file else {}
+        run = measure(["muffet", *MUFFET, *options, url], self.output, exits=(0, 1), env=trust)
+        requests = served() - before
+        require(requests >= pages, f"muffet made {requests:,} requests, not {pages:,} or more")
         errors = re.findall(r"^\t(.*)\t", self.output.read_text(), re.MULTILINE)
         # With the cores full, its fixed 5 s for connecting sometimes runs out.
         late = sum("timed out" in error or "timeout" in error for error in errors if "#" not in error)
@@ -87,9 +95,9 @@ class Bench:
             f", {late:,} timeouts" if late else ""
         )
 
-    def lychee(self, site: Site) -> Work:
-        run = measure(["lychee", *LYCHEE, site.unpack(self.cache)], self.output, exits=(0, 2))
+    def lychee(self, target: Path, *, links: int) -> Work:
+        run = measure(["lychee", *LYCHEE, target], self.output, exits=(0, 2))
         summary = re.search(r"(\d+) Total.* (\d+) Errors?", self.output.read_text())
-        links, errors = map(int, summary.groups()) if summary else (0, 0)
-        require(links >= site.links, f"lychee saw {links:,} links, not {site.links:,} or more")
-        return run, f"{links:,} links, {errors:,} errors"
+        seen, errors = map(int, summary.groups()) if summary else (0, 0)
+        require(seen >= links, f"lychee saw {seen:,} links, not {links:,} or more")
+        return run, f"{seen:,} links, {errors:,} errors"
