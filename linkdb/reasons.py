@@ -69,12 +69,16 @@ REASONS = {
         _SKIPPED, "an outside link that the baseline has too", "leave out --new-external", asked_for=True
     ),
     "url-too-long": Reason(_SKIPPED, "the address is longer than servers accept", "shorten it"),
-    "robots": Reason(_SKIPPED, "forbidden by robots.txt", "on your own site, use --robots ignore"),
+    "robots": Reason(
+        _SKIPPED, "forbidden by robots.txt", "to check there all the same, use --robots-ignore HOST"
+    ),
     "robots-unavailable": Reason(
-        _SKIPPED, "robots.txt could not be read", "use --recheck or, on your own site, --robots ignore"
+        _SKIPPED, "robots.txt could not be read", "use --recheck, or --robots-ignore HOST"
     ),
     "crawl-delay": Reason(
-        _SKIPPED, "robots.txt sets a Crawl-delay over 30 s", "on your own site, use --robots ignore"
+        _SKIPPED,
+        "robots.txt sets a Crawl-delay over 30 s",
+        "to check there all the same, use --robots-ignore HOST",
     ),
     "private-address": Reason(_SKIPPED, "the host has a private address", "use --allow-private"),
     "max-links": Reason(_SKIPPED, "the cap on URLs was reached", "raise --max-links"),

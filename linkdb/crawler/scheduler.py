@@ -15,8 +15,6 @@ _TASKS_PER_SLOT = 4
 """A task that waits to try again holds no slot, so there are more tasks than slots."""
 _TASKS_FOR_WORKERS = 128
 """For the site's pages, which wait for a worker after they have given their slot back."""
-_VISITS_PER_TURN = 16
-"""Visits that never wait, as in a folder, let the other tasks run after this many."""
 
 
 class Scheduler:
@@ -32,7 +30,6 @@ class Scheduler:
         self._tasks: Counter[QueueKey] = Counter()
         self._next_hosts: dict[QueueKey, None] = {}
         """Outside hosts that wait for others to finish, in order."""
-        self._visits = 0
         self.visiting: dict[int, str] = {}
 
     async def drain(self) -> None:
@@ -65,9 +62,7 @@ class Scheduler:
             await self._visit(entry)
             del self.visiting[entry.id]
             frontier.release(entry)
-            self._visits += 1
-            if not self._visits % _VISITS_PER_TURN:
-                await trio.lowlevel.checkpoint()
+            await trio.lowlevel.checkpoint()  # a visit to a file may never have waited
         self._tasks[key] -= 1
         if not self._tasks[key]:
             del self._tasks[key]

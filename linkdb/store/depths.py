@@ -42,7 +42,8 @@ _STEPS_FOR_CLICKS = (_NEXT_LEVEL.format(links="tag in ('a', 'area', 'frame', 'if
 def derive_depths(db: sqlite3.Connection) -> None:
     """Set each document's depth. One that no start page leads to keeps the depth that it has."""
     db.execute(
-        "create temp table if not exists _arrival (url, document, primary key (url, document)) without rowid"
+        "create temp table if not exists _arrival (url integer, document integer, primary key (url, document))"
+        " without rowid"
     )
     db.execute("delete from temp._arrival")
     db.execute(_ARRIVALS)

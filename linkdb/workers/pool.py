@@ -61,19 +61,16 @@ class Pool:
         self._nursery = nursery
         self._size = default_workers() if workers is None else workers
         # A task or html5lib may be slow on any page, and the requests in flight must not wait for that.
-        self._only_in_workers = self._size > 0 and (
-            workers is not None or bool(tasks) or recipe.parser != "fast"
-        )
-        self._reader = make_reader(recipe, () if self._only_in_workers else tasks)
+        only_in_workers = self._size > 0 and (workers is not None or bool(tasks) or recipe.parser != "fast")
+        self._reader = make_reader(recipe, () if only_in_workers else tasks)
         self._started = 0
-        self._ready = False
         self._jobs: deque[_Job] = deque()
         self._has_jobs, self._has_room = trio.Event(), trio.Event()
         self._waiting_bytes = 0
         self._extracted_here = 0
         self.seconds_here = 0.0
         """The time that extraction has kept the main process from all else."""
-        if self._only_in_workers:
+        if only_in_workers:
             self._start_workers(self._size)
 
     async def wait_for_room(self) -> None:
@@ -83,9 +80,9 @@ class Pool:
 
     async def extract(self, body: Body) -> Content | Unread:
         is_large = self._size > 0 and _expanded_size(body) > _LARGE_BODY_BYTES
-        if not (self._ready or self._only_in_workers or is_large):
+        if not (is_large or 0 < self._size == self._started):
             return self._extract_here(body)
-        self._start_workers(self._size if is_large and self._backlog() > 1 else 1)
+        self._start_workers(1)
         self._jobs.append(job := _Job(body))
         self._has_jobs.set()
         self._waiting_bytes += len(body.data)
@@ -125,7 +122,7 @@ class Pool:
             was_suspect = False
             with closing(Process()) as process, suppress(Lost):
                 await process.exchange((self._recipe, self._tasks), _START_SECONDS)
-                failed_starts, self._ready = 0, True
+                failed_starts = 0
                 while True:
                     was_suspect = bool(suspects)
                     batch = [suspects.pop()] if suspects else await self._next_batch()

@@ -73,9 +73,9 @@ from (
     left join _url f on f.id = coalesce(a.url, c.answer, u.id)
     left join _document d on d.url = f.id
     left join (
-        select l.url, min(k.role) as role
-        from _link l not indexed cross join _kind k on k.id = l.kind
-        where not k.requested
+        select l.url, min((select role from _kind where id = l.kind)) as role
+        from _link l
+        where l.kind in (select id from _kind where not requested)
         group by l.url
     ) unasked on unasked.url = u.id
 ) seen
