@@ -120,7 +120,7 @@ class Recorder:
 
     def working_url(self, host: str) -> str | None:
         with self._frontier.in_file() as db:
-            return lookups.working_url(db, host)
+            return lookups.working_url(db, host) or self._scope.home_of(host)
 
     def answering_outside_origins(self) -> list[str]:
         origins = lookups.answering_origins(self._writer.db)

@@ -112,6 +112,10 @@ class Scope:
         """Whether it is on localhost while the site is not."""
         return url.startswith(urls.WEB) and is_loopback(url) and not any(map(is_loopback, self.targets))
 
+    def home_of(self, host: str) -> str | None:
+        """A URL that one of the site's hosts must answer. A list of URLs promises none."""
+        return f"{self.sites[host]}://{host}/" if host in self.sites and not self._settings.urls else None
+
     def front_pages(self, url: str) -> list[str]:
         return [page for page in (*self.targets, *self.landings) if urls.site(page) == urls.site(url)]
 

@@ -55,7 +55,7 @@ def test_a_remap_into_its_own_prefix_is_applied_once():
 
 
 def test_a_wrong_password_is_not_told_to_give_one():
-    with pytest.raises(linkdb.LinkdbError, match="401: check the password"):
+    with pytest.raises(linkdb.LinkdbError, match="401: sign in again, and check the password"):
         Web({"/": reply(401)}).crawl("https://al:bad@site.test/")
 
 

@@ -18,9 +18,10 @@ OTHER = "https://other.test"
 
 PUBLIC = (
     *("links", "urls", "findings", "pages", "hops", "anchors", "meta", "robots", "robots_decisions"),
-    *("skips", "assertions", "task_results", "totals"),
+    *("skips", "assertions", "task_results", "totals", "headers", "extracts"),
 )
-_TIMES = ("response_ms", "checked_at")
+_TIMES = ("response_ms", "checked_at", "failing_since", "failed_crawls")
+PROBE = "linkdb-no-such-page"
 
 
 def reply(status=200, body="", content_type="text/html; charset=utf-8", **headers):
@@ -80,12 +81,14 @@ class Seen(NamedTuple):
 class Web:
     """Routes are keyed by URL, or by a path on SITE. Each is HTML, or a function of `Seen` that gives a route
     or a response. "*" takes every other URL but robots.txt.
+
+    The made-up addresses that test for soft 404s go to `probes` in place of `seen`. Only "**" takes them too.
     """
 
     def __init__(self, routes=()):
         self.routes = {}
         self.serve(dict(routes))
-        self.seen = []
+        self.seen, self.probes = [], []
         self.closed = 0
         self.peaks = Counter()
         """The most requests at once, by origin, and under "all"."""
@@ -97,7 +100,12 @@ class Web:
     async def fetch(self, request):
         headers = {name.lower(): value for name, value in request.headers}
         seen = Seen(request.method, request.url, headers, trio.current_time(), request)
-        self.seen.append(seen)
+        if PROBE in seen.url:
+            self.probes.append(seen)
+            if "**" not in self.routes:
+                return reply(404)(seen)
+        else:
+            self.seen.append(seen)
         keys = (urls.origin(request.url), "all")
         self._open.update(keys)
         self.peaks |= self._open
@@ -108,7 +116,10 @@ class Web:
             self._open.subtract(keys)
 
     async def respond(self, seen):
-        fallback = reply(404) if seen.url.endswith("/robots.txt") else self.routes.get("*", reply(404))
+        others = self.routes.get("*", self.routes.get("**", reply(404)))
+        fallback = reply(404) if seen.url.endswith("/robots.txt") else others
+        if PROBE in seen.url:
+            fallback = self.routes["**"]
         result = self.routes.get(seen.url, fallback)
         while not isinstance(result, linkdb.Response):
             result = reply(body=result) if isinstance(result, str) else result(seen)
@@ -132,6 +143,7 @@ class Web:
     def crawl(self, *targets, cancel_after=None, db="crawl.db", **options):
         """Crawl HOME, or the targets, on a virtual clock. `targets=[]` gives none. `seen` starts empty."""
         self.seen.clear()
+        self.probes.clear()
         if "targets" in options:
             del options["targets"]
         else:

@@ -68,6 +68,7 @@ class Server(socketserver.ThreadingTCPServer):
     """Serves `routes`: path -> HTML text, `answer()` bytes, HANG_UP, or a function of `Seen` giving one.
 
     The route "*" takes every other path but /robots.txt. With its own port, each is its own site.
+    The made-up addresses that test for soft 404s are left out of `seen`, and get the route "**" or a 404.
     """
 
     daemon_threads = True
@@ -91,8 +92,10 @@ class Server(socketserver.ThreadingTCPServer):
             super().finish_request(connection, client_address)
 
     def respond(self, seen):
-        self.seen.append(seen)
-        fallback = answer(404) if seen.path == "/robots.txt" else self.routes.get("*", answer(404))
+        fallback = self.routes.get("**", answer(404))
+        if "linkdb-no-such-page" not in seen.path:
+            self.seen.append(seen)
+            fallback = answer(404) if seen.path == "/robots.txt" else self.routes.get("*", fallback)
         route = self.routes.get(seen.path, fallback)
         result = route(seen) if callable(route) else route
         return answer(body=result) if isinstance(result, str) else result
