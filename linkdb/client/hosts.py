@@ -56,7 +56,7 @@ class Host:
                     await trio.sleep_until(self.not_before)
                 # The host may have lost slots while this request waited.
                 has_turn = self._slots.borrowed_tokens <= self._slots.total_tokens
-                if has_turn and (despite_outage or not self.outage):
+                if has_turn and (despite_outage or self.outage is None):
                     if gap := max(self.delay_seconds, self.throttle.gap_seconds):
                         self.pause(gap)
                     if self._outside:
@@ -67,7 +67,7 @@ class Host:
                     return
             finally:
                 self._slots.release()
-            if self.outage and not despite_outage:
+            if self.outage is not None and not despite_outage:
                 await self.outage.wait()
 
     def pause(self, seconds: float) -> None:

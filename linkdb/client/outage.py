@@ -92,7 +92,7 @@ class Outages:
         if not failures.suggests_outage(answer):
             streak.length = 0
             return False
-        if host.outage:
+        if host.outage is not None:
             await host.outage.wait()
             return streak.was_down
         if not streak.length:
