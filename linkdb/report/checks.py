@@ -10,12 +10,12 @@ ASSERTION = "assertion"
 """The reason of a failed --exists or --absent. Fixtures bring their own."""
 
 _PAGES = """
-    select u.url, d.file, s.found is null
+    select u.url, d.file, s.line, s.found is null as unrecorded
     from _document d
     cross join _url u on u.id = d.url
-    left join _assertion s on s.document = d.id and s.selector = :selector
+    left join _assertion s on s.document = d.url and s.selector = :selector
     where d.kind = 'page' and (s.found > 0) is not :wanted
-    order by 3, 1
+    order by unrecorded, u.url
 """
 _FIXTURES = """
     select f.url, (select file from pages where url = f.url), f.key, f.reason, f.detail
@@ -32,15 +32,28 @@ def failed_checks(db: sqlite3.Connection, settings: Settings) -> Iterator[Findin
         (settings.absent, False, "--absent {}: something on the page matches"),
     ):
         for selector in dict.fromkeys(selectors):
-            for url, file, unrecorded in db.execute(_PAGES, {"selector": selector, "wanted": wanted}):
+            for url, file, line, unrecorded in db.execute(_PAGES, {"selector": selector, "wanted": wanted}):
                 words = "the crawl did not look for {}: run linkdb assert" if unrecorded else fault
-                yield _failure(url, file, ASSERTION, words.format(repr(selector)))
+                yield _failure(Place(url, line, None, None, file), ASSERTION, words.format(repr(selector)))
     for url, file, key, reason, detail in db.execute(_FIXTURES):
-        yield _failure(url, file, reason, ": ".join(filter(None, ["fixture", key, detail or reason])))
+        words = ": ".join(filter(None, ["fixture", key, detail or reason]))
+        yield _failure(Place(url, None, None, None, file), reason, words)
 
 
-def _failure(url: str, file: str | None, reason: str, detail: str) -> Finding:
-    place = Place(url, None, None, None, file)
+def _failure(place: Place, reason: str, detail: str) -> Finding:
     return Finding(
-        url, None, FAILED, reason, None, None, 1, 1, url, True, detail, True, False, found_on=(place,)
+        url=place.page,
+        fragment=None,
+        verdict=FAILED,
+        reason=reason,
+        status=None,
+        final_url=None,
+        times_found=1,
+        page_count=1,
+        first_page=place.page,
+        is_internal=True,
+        detail=detail,
+        fails=True,
+        known=False,
+        found_on=(place,),
     )

@@ -5,15 +5,17 @@ import sqlite3
 
 from linkdb.errors import LinkdbError
 from linkdb.patterns import matcher
+from linkdb.urls import CODE_SCHEMES, CONTACT_SCHEMES
 
-_PAST_THE_SCHEME = re.compile(r"(?:re:)?\W*(mailto|tel|sms|data|javascript):.*[\w@]", re.IGNORECASE)
+_SCHEMES = "|".join((*CODE_SCHEMES, *CONTACT_SCHEMES))
+_PAST_THE_SCHEME = re.compile(rf"(?:re:)?\W*({_SCHEMES}):.*[\w@]", re.IGNORECASE)
 _EMAIL = re.compile(r"[^/]*@(?!\d(?:\.\d)?x\b)[^/]*")  # logo@2x.png is an image
 
 
 def refuse_unstored(db: sqlite3.Connection, pattern: str, *, keep_contacts: bool) -> None:
     named = _PAST_THE_SCHEME.match(pattern)
     scheme = named[1].lower() if named else None
-    if scheme in ("data", "javascript"):
+    if scheme in CODE_SCHEMES:
         raise LinkdbError(
             f"what follows {scheme}: is never stored, even with --keep-contacts: look for {scheme}: alone"
         )

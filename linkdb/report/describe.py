@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from linkdb.report.finding import Finding, counted
 from linkdb.report.table import Table
 
-UNLINKED = "linked from no page: a target, sitemap, baseline or redirect led to it"
+_WHY_REQUESTED = {
+    "sitemap": "listed in the sitemap",
+    "targets": "given as a target",
+    "folder": "a file of the folder",
+    "baseline": "in the baseline",
+    None: "reached by a redirect",
+}
 
 _COLUMNS = (
     *("url", "verdict", "reason", "status", "problem", "final_url", "times_found", "page_count", "fails"),
@@ -57,9 +63,15 @@ def suggestions(finding: Finding) -> list[str]:
 
 def places(finding: Finding) -> list[str]:
     """Its places and how many more there are, one to a line. A source line is given only once."""
+    shown = dict.fromkeys(map(str, finding.found_on))
+    return [*shown, *more_places(finding, len(finding.found_on)), *listing(finding)]
+
+
+def listing(finding: Finding) -> list[str]:
+    """One line if no page links to it, or if the sitemap needs the repair too, else none."""
     if not finding.times_found:
-        return [UNLINKED]
-    return [*dict.fromkeys(map(str, finding.found_on)), *more_places(finding, len(finding.found_on))]
+        return [f"linked from no page, but {_WHY_REQUESTED[finding.listed_in]}"]
+    return ["also listed in the sitemap"] if finding.listed_in == "sitemap" else []
 
 
 def more_places(finding: Finding, shown: int) -> list[str]:

@@ -23,7 +23,7 @@ class Display:
     def __init__(self, facts: Facts, *, for_programs: bool = False) -> None:
         """With `for_programs`, a folder keeps its made-up URLs, to match those of the crawl file."""
         base = facts.root or next(iter(facts.targets), "")
-        is_source = getattr(facts, "is_source", False)
+        is_source = facts.is_source
         hidden = is_source or (facts.folder and _is_made_up(base) and not for_programs)
         self._prefix = (base if is_source else f"{urls.origin(base)}/") if hidden else None
         self._tree = (facts.folder or ".").replace("\\", "/") if is_source else None

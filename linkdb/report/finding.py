@@ -43,6 +43,9 @@ class Place(NamedTuple):
         return f'{self.where} "{self.text}"' if self.text else self.where
 
 
+NOWHERE = Place("", None, None, None, None)
+
+
 @dataclass(frozen=True)
 class Finding:
     """A problem, however many pages have it."""
@@ -71,6 +74,8 @@ class Finding:
     suggestion_grounds: str | None = None
     alternatives: tuple[str, ...] = ()
     """Other URLs that may have been meant."""
+    listed_in: str | None = None
+    """What names it besides links: `sitemap`, `targets`, `folder` or `baseline`."""
     hops: tuple[Hop, ...] = ()
     found_on: tuple[Place, ...] = ()
     """Up to 10 of its places: those with a known source first, then those nearest to a start page."""
@@ -88,6 +93,20 @@ class Finding:
     def problem(self) -> str:
         """What is wrong, in plain English."""
         return explain(self.reason, self.status, self.detail)
+
+
+class Occurrence(NamedTuple):
+    """One place of a finding."""
+
+    finding: Finding
+    rank: int
+    """The finding's position in the report, from 1. A failed check has 0."""
+    address: str
+    """With the link's own fragment, even where that is not at fault."""
+    place: Place | None
+    """None for a URL that no page links to."""
+    title: str | None
+    """That of the page."""
 
 
 def address(url: str, fragment: str | None) -> str:

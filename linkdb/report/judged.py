@@ -1,26 +1,25 @@
 """A stored crawl under judging options: its totals, notes, findings and exit code. It knows no format."""
 
 import heapq
+import sqlite3
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from linkdb.patterns import Pattern
 from linkdb.report.checks import failed_checks
 from linkdb.report.display import Display
-from linkdb.report.finding import Finding, counted
+from linkdb.report.finding import Finding, Occurrence, counted
+from linkdb.report.notes import left_out
 from linkdb.report.selection import Counts, Selection
 from linkdb.report.state import read_state
 from linkdb.report.table import Table
-from linkdb.report.totals import Totals, above_base, left_out, read_figures
+from linkdb.report.totals import Totals, read_figures
 from linkdb.settings.options import OPTIONS, Settings, make_settings, overlay, stored
-from linkdb.store import reader
-
-if TYPE_CHECKING:
-    from linkdb.report.occurrences import Occurrence
+from linkdb.store import files, reader, schema
 
 _RUN = ("started_at", "ended_at", "stop_reason", "version", "seconds")
 # Beside max(), SQLite takes bare columns from the row with the maximum.
@@ -36,15 +35,19 @@ class JudgedCrawl:
     def __init__(self, path: Path, settings: Settings, *, copy: Path | None = None) -> None:
         """`copy` is a snapshot of the file, to be read in its place."""
         self.path = path
+        # A crawl that ends while it is being copied must not look killed.
+        was_running = files.is_running(path)
         self.db = reader.connect(copy or path)
-        self._closer = weakref.finalize(self, self.db.close)
+        self._on_close: list[Callable[[], object]] = []
+        self._closer = weakref.finalize(self, _close, self.db, self._on_close)
         try:
             with reader.translated(path):
                 self.facts = reader.facts(self.db)
-                self.state = read_state(self.db, path)
+                self.state = read_state(self.db, path, was_running=was_running)
                 self.display = Display(self.facts)
                 self.settings = overlay(self.facts.settings, settings)
-                reader.judge(self.db, settings.accept if self._accepts_differently(settings) else None)
+                if self._accepts_differently(settings):
+                    reader.judge(self.db, settings.accept)
                 has_baseline = self._read_baseline()
         except BaseException:
             self.close()
@@ -53,6 +56,10 @@ class JudgedCrawl:
 
     def close(self) -> None:
         self._closer()
+
+    def on_close(self, callback: Callable[[], object]) -> None:
+        """Have it called once the file is closed, whether by `close`, by the collector or at exit."""
+        self._on_close.append(callback)
 
     def __enter__(self) -> Self:
         return self
@@ -78,8 +85,6 @@ class JudgedCrawl:
                 *self.facts.notes,
                 *left_out(self.db, self._figures, self.state, rendered=self.settings.render),
             ]
-            if self.facts.folder and self.facts.root:
-                notes += above_base(self.db, self.facts.root)
         if self.settings.baseline and not self._selection.has_baseline:
             notes.append(f"the baseline {self.settings.baseline} is not here; name it with --baseline")
         if known := self._counts.known:
@@ -123,7 +128,7 @@ class JudgedCrawl:
         """What fails the run, whether --show lists it or not."""
         return self._with_checks(self._selection.failing())
 
-    def occurrences(self, pages: Sequence[Pattern] = ()) -> Iterator["Occurrence"]:
+    def occurrences(self, pages: Sequence[Pattern] = ()) -> Iterator[Occurrence]:
         """Every place of every entry, page by page: on all pages, or on those that match a pattern."""
         from linkdb.report.occurrences import occurrences
 
@@ -158,5 +163,12 @@ class JudgedCrawl:
             return False
         from linkdb.report.baseline import known_findings
 
+        schema.check(Path(baseline), option="--baseline")
         known_findings(self.db, Path(baseline))
         return True
+
+
+def _close(db: sqlite3.Connection, callbacks: Sequence[Callable[[], object]]) -> None:
+    db.close()
+    for callback in callbacks:
+        callback()

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -47,7 +47,8 @@ def status(
     ]
     parameters = {"statuses": json.dumps(statuses), "first": first}
     if group_by == "none":
-        return Table(_STATUS_COLUMNS, select(db, sql("commands/status"), parameters))
+        rows = select(db, sql("commands/status"), parameters)
+        return Table(_STATUS_COLUMNS, chain.from_iterable(repeat(row[:4], row[4]) for row in rows))
     order, key = _STATUS_GROUPS[group_by]
     rows = select(
         db, f"select * from ({sql('commands/status')}) group by {order} order by {order}", parameters
@@ -89,7 +90,7 @@ def _status_group(rows: Iterable[Row]) -> Row:
     """The lines of the status, URL and error cells read across. A status that all share is given once."""
     lines: dict[tuple[object, str, str], None] = {}
     pages = set()
-    for code, url, page, error in rows:
+    for code, url, page, error, _ in rows:
         lines[code, url, error or ""] = None
         pages.add(page or "")
     codes, addresses, errors = zip(*lines, strict=True)

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from linkdb.errors import LinkdbError
+from linkdb.errors import LinkdbError, describe
 from linkdb.patterns import Pattern
 from linkdb.report import formats
 from linkdb.report.judged import JudgedCrawl
@@ -111,7 +111,7 @@ def _run_reporter(reporter: str | Reporter, crawl: Crawl) -> str:
         try:
             text = function(crawl)
         except Exception as error:
-            raise LinkdbError(f"the reporter {reporter} failed: {plugins.describe(error)}") from error
+            raise LinkdbError(f"the reporter {reporter} failed: {describe(error)}") from error
     if not isinstance(text, str):
         raise LinkdbError(f"a reporter must return text, not {type(text).__name__}")
     return text

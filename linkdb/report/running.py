@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from linkdb.errors import LinkdbError
@@ -86,15 +87,15 @@ def _only_reads(action: int, name: str, value: str | None) -> bool:
 
 
 def _table(db: sqlite3.Connection, cursor: sqlite3.Cursor) -> Table:
-    def rows() -> Iterator[tuple[Any, ...]]:
+    def batches() -> Iterator[list[tuple[Any, ...]]]:
         while True:
             with _watched(db):
                 batch = cursor.fetchmany(_BATCH)
             if not batch:
                 return
-            yield from batch
+            yield batch
 
-    return Table([column[0] for column in cursor.description], rows())
+    return Table([column[0] for column in cursor.description], chain.from_iterable(batches()))
 
 
 @contextmanager

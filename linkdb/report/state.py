@@ -31,11 +31,11 @@ class State(NamedTuple):
         return self.name not in ("finished", "max-time")
 
 
-def read_state(db: sqlite3.Connection, path: Path) -> State:
+def read_state(db: sqlite3.Connection, path: Path, *, was_running: bool = False) -> State:
     """`path` is the crawl file itself, even if `db` is a copy: a running crawl is known by its lock."""
     (name,) = db.execute("select (select stop_reason from runs order by id desc)").fetchone()
     if name is None:
-        name = "running" if files.beside(path, "linkdb-lock").exists() else "killed"
+        name = "running" if was_running or files.is_running(path) else "killed"
     return State(name, *_STATES.get(name, _STATES["error"]))
 
 

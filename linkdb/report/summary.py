@@ -22,7 +22,7 @@ def heading(crawl: JudgedCrawl) -> list[str]:
 
 def explanation(crawl: JudgedCrawl) -> list[str]:
     """Where a folder's base URL and hosting rules came from."""
-    return []
+    return crawl.display.text(crawl.facts.explanation).splitlines()
 
 
 def size(crawl: JudgedCrawl) -> str:

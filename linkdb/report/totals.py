@@ -1,20 +1,9 @@
-"""The figures of a crawl, and the notes that say what it left out."""
+"""The figures of a crawl."""
 
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
-
-from linkdb import urls
-from linkdb.reasons import REASONS
-from linkdb.report.finding import counted
-from linkdb.report.state import State
-
-_ABOVE_BASE = """
-    select count(*), min(href) from links
-    where url in (select url from skips where reason = 'external' and instr(url, :root) = 1)
-        and href like '/%' and href not like '//%'
-"""
 
 
 @dataclass(frozen=True)
@@ -57,48 +46,3 @@ def read_figures(db: sqlite3.Connection) -> dict[str, Any]:
     ):
         figures["skipped" if stage == "check" else "unread"][reason] = number
     return figures
-
-
-def left_out(
-    db: sqlite3.Connection, figures: Mapping[str, Any], state: State, *, rendered: bool
-) -> Iterator[str]:
-    """One note for each kind of thing that was not checked, with its count and the option to use."""
-    skipped = dict(figures["skipped"])
-    if state.name != "finished":
-        pending = skipped.pop("pending", 0)
-        left = f", with {counted(pending, 'URL')} pending" if pending else ""
-        yield f"{state.words}{left}; {state.advice}"
-    for reason, number in db.execute(
-        "select reason, count(*) from findings where verdict = 'unverified' group by 1 order by 2 desc, 1"
-    ):
-        yield _note(f"{counted(number, 'link')} not verified", reason)
-    for reason, number in skipped.items():
-        yield _note(f"{counted(number, 'URL')} not checked", reason)
-    for reason, number in figures["unread"].items():
-        yield _note(f"{counted(number, 'page')} not read for links", reason)
-    if number := figures["unchecked_fragments"]:
-        yield f"{counted(number, 'link')} with a #fragment that was not looked for; use --fragments"
-    if number := figures["need_scripts"]:
-        advice = "-v lists what the browser could not load" if rendered else "use --render"
-        yield f"{counted(number, 'page')} with scripts and no content, which may hide links; {advice}"
-    if number := figures["untyped"]:
-        yield f"{counted(number, 'page')} read as HTML without being served as HTML; fix the Content-Type"
-
-
-def above_base(db: sqlite3.Connection, base: str) -> Iterator[str]:
-    """Links such as `/guide/` in a folder published under a path: they work in a preview, and not there."""
-    root = f"{urls.origin(base)}/"
-    if root == base:
-        return
-    number, example = db.execute(_ABOVE_BASE, {"root": root}).fetchone()
-    if number:
-        yield (
-            f"{counted(number, 'unchecked link')} from the host's root, such as {example}, "
-            f"may lack the base path {base.removeprefix(root[:-1])}"
-        )
-
-
-def _note(what: str, reason: str) -> str:
-    if (about := REASONS.get(reason)) is None:
-        return f"{what} ({reason})"
-    return f"{what} ({reason}): {about.meaning}" + (f"; {about.advice}" if about.advice else "")

@@ -119,7 +119,7 @@ def _faulty_fragments(db: sqlite3.Connection, addresses: list[Record]) -> list[R
 
 def _fragment(finding: Record) -> Line:
     detail = f"{finding['verdict']} ({finding['reason']}), in {counted(finding['times_found'], 'link')}"
-    if suggestion := finding.get("suggestion"):
+    if suggestion := finding["suggestion"]:
         detail += f"; did you mean {suggestion}"
     return Line(
         "fragment", address(finding["url"], finding["fragment"]), None, detail, None, finding["verdict"]
@@ -169,7 +169,7 @@ def _links(db: sqlite3.Connection, meant: Meant, addresses: list[Record]) -> Ite
 
 def _link(topic: str, link: Record, target: Record) -> Line:
     """`link` is a row of `links`, and `target` is the address that it names."""
-    place = Place(*(link.get(name) for name in Place._fields))  # type: ignore[arg-type]
+    place = Place(*(link[name] for name in Place._fields))
     words = f'"{place.text}"' if place.text else f"<{link['tag']}>" if link["tag"] else "with no text"
     if target["relation"]:
         words += f" by way of {target['url']}"

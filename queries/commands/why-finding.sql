@@ -3,7 +3,8 @@
 -- :url (required) the whole URL, without a fragment
 -- :fragment (default none) the fragment that is at fault
 
-select null as failing_since, null as failed_crawls, null as suggestion
-from findings
-where url = :url and (fragment is null or fragment = :fragment)
-order by fragment is null
+select f.failing_since, f.failed_crawls, f.suggestion, f.suggestion_grounds, s.alternatives
+from findings f
+left join _suggestion s on s.url = (select id from _url where url = :url) and s.fragment = coalesce(f.fragment, '')
+where f.url = :url and (f.fragment is null or f.fragment = :fragment)
+order by f.fragment is null

@@ -5,48 +5,46 @@ import hashlib
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from linkdb.patterns import Pattern
 from linkdb.report import describe, escape, summary
-from linkdb.report.finding import Finding, Place, counted, status_name
+from linkdb.report.display import readable
+from linkdb.report.finding import counted, status_name
 from linkdb.report.judged import JudgedCrawl
-from linkdb.report.occurrences import Occurrence
+from linkdb.report.reports.html_data import ReportData
 from linkdb.settings.options import Settings, stored
-from linkdb.urls import WEB, site
 
-MAX_ROWS = 5000
-"""Past this a browser is slow to open the file and to filter it."""
-
+_WITHOUT_SCRIPTS = 200
+"""The findings that are listed where scripts are blocked, as in a mail preview or in Jenkins."""
 _STATUSES = """
     select status, count(*) from urls where verdict != 'skipped'
     group by status order by status is null, status
 """
+_OPTION = re.compile(r"(?<= )--[a-z-]+")
+_NON_ASCII_WORDS = re.compile(r"[^\0-\x7f]+(?: [^\0-\x7f]+)*")
 
 
 def write(crawl: JudgedCrawl, out: TextIO) -> None:
-    rows = map(_finding, crawl.findings())
-    _write_page(crawl, "Findings", ("Verdict", "Link", "Found on"), rows, out)
+    _write(crawl, (), "problem", out)
 
 
 def write_by_page(crawl: JudgedCrawl, pages: Sequence[Pattern], out: TextIO) -> None:
-    rows = map(_occurrence, crawl.occurrences(pages))
-    _write_page(crawl, "Places, page by page", ("Verdict", "Page", "Link"), rows, out)
+    _write(crawl, pages, "page", out)
 
 
-def _write_page(
-    crawl: JudgedCrawl, heading: str, columns: Iterable[str], rows: Iterator[str], out: TextIO
-) -> None:
+def _write(crawl: JudgedCrawl, pages: Sequence[Pattern], first_view: str, out: TextIO) -> None:
+    data = ReportData(crawl.occurrences(pages), crawl.display)
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("html.css", "html.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     subject = _text(summary.subject(crawl))
     started = _text(crawl.run["started_at"])[:16].replace("T", " at ")
-    notes = _list(map(_note, crawl.notes)) or '<p class="quiet">Nothing was left out.</p>'
     tone = "broken" if crawl.exit_code else "ok" if crawl.totals.complete else "unverified"
+    notes = "".join(f"<li>{_prose(note)}" for note in crawl.notes)
     out.write(f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -57,51 +55,69 @@ def _write_page(
 <title>Links of {subject}</title>
 <style>{style}</style>
 <header>
-<h1>Links of {subject}</h1>
+<h1>Links of <bdi>{subject}</bdi></h1>
 <p class="outcome {tone}">{summary.outcome(crawl)}</p>
-<p class="quiet">{summary.size(crawl)}. Last run {started} UTC,
-by linkdb {_text(crawl.run["version"])}.</p>
+<p class="quiet">{summary.size(crawl)}. Last run {started} UTC, by linkdb {_text(crawl.run["version"])}.</p>
+{"".join(f'<p class="quiet">{_prose(line)}</p>' for line in summary.explanation(crawl))}
 </header>
 <main>
 <ul class="totals">{"".join(_totals(crawl))}</ul>
 <div class="panels">
 <section><h2>URLs by status</h2><table class="chart">{"".join(_chart(crawl))}</table></section>
-<section><h2>Notes</h2>{notes}</section>
+{notes and f'<section id="notes"><h2>Notes</h2><ul>{notes}</ul></section>'}
 </div>
-<section><h2>{heading}</h2>
+<section id="findings" data-view="{first_view}">
+<h2>Findings</h2>
+<div id="controls" hidden>
+<div class="views" role="group" aria-label="View">
+<button type="button" value="problem">By problem</button><button type="button" value="page">By page</button>
+</div>
+<input id="filter" type="search" dir="auto" autocomplete="off" aria-label="Filter"
+ placeholder="Filter by URL, page, title, text or reason">
+<output id="count"></output>
+</div>
+<div id="scope">{"".join(_scope(crawl, pages, data.places_left_out))}</div>
+<div id="rows">{"".join(_without_scripts(crawl, pages))}</div>
+<button type="button" id="more" class="more" hidden></button>
+</section>
+<section><h2>Settings</h2>{_settings(crawl)}</section>
+</main>
+<script type="application/json" id="data">{data.as_json()}</script>
+<script>{script}</script>
+</html>
 """)
-    _write_rows(columns, rows, out)
-    out.write(f"</section>\n<section><h2>Settings</h2>{_settings(crawl)}</section>\n</main>\n")
-    out.write(f"<script>{script}</script>\n</html>\n")
 
 
-def _write_rows(columns: Iterable[str], rows: Iterator[str], out: TextIO) -> None:
-    if (first := next(rows, None)) is None:
-        out.write('<p class="quiet">There is nothing to list.</p>\n')
-        return
-    out.write(
-        '<p class="filter"><input id="filter" type="search" aria-label="Filter"'
-        ' placeholder="Filter by URL, page, text, status or reason"> <output id="count"></output></p>\n'
-        f'<table id="rows"><thead><tr>{"".join(f"<th>{name}" for name in columns)}<tbody>\n{first}'
-    )
-    out.writelines(islice(rows, MAX_ROWS - 1))
-    out.write("</table>\n")
-    if more := sum(1 for _ in rows):
-        out.write(
-            f'<p class="outcome unverified">This file lists the first {MAX_ROWS:,} and leaves out {more:,}.'
-            " The formats csv and xlsx have them all.</p>\n"
+def _scope(crawl: JudgedCrawl, pages: Sequence[Pattern], places_left_out: int) -> Iterator[str]:
+    """What the list does not hold, so that an empty search is not taken for a clean page."""
+    shown = _prose(f"This lists what --show asks for: {', '.join(crawl.settings.show)}.")
+    yield f'<p class="quiet">{shown}</p>'
+    warnings = []
+    if crawl.state.name != "finished":
+        warnings.append(f"This covers only part of the site, since {crawl.state.words}.")
+    if pages:
+        warnings.append(f"Only the pages that match --page {', '.join(map(str, pages))} are in this file.")
+    if places_left_out:
+        warnings.append(
+            f"This file is full, and leaves out {counted(places_left_out, 'place')}."
+            " Choose pages with --page or write a CSV file, which has them all."
         )
+    yield from (f'<p class="warning">{_prose(warning)}</p>' for warning in warnings)
+
+
+def _without_scripts(crawl: JudgedCrawl, pages: Sequence[Pattern]) -> Iterator[str]:
+    """What the script replaces. It is plain text, with the first places of the first findings."""
+    advice = "Scripts are blocked here, so this list may be short. Save the file and open it for the rest."
+    yield f'<p class="warning">{advice}</p>'
+    for finding in islice(map(crawl.display.finding, crawl.findings()), 0 if pages else _WITHOUT_SCRIPTS):
+        lines = [f"{finding.verdict} {finding.address}", *describe.causes(finding), *describe.places(finding)]
+        yield "<pre>" + "\n    ".join(_text(readable(line)) for line in lines) + "</pre>"
 
 
 def _totals(crawl: JudgedCrawl) -> Iterator[str]:
-    yield f"<li><b>{crawl.totals.pages:,}</b> {'page' if crawl.totals.pages == 1 else 'pages'}"
-    for verdict, words in summary.tallies(crawl).items():
+    for tone, words in {"": counted(crawl.totals.pages, "page"), **summary.tallies(crawl)}.items():
         number, _, noun = words.partition(" ")
-        yield f'<li class="{"" if number == "0" else verdict}"><b>{number}</b> {noun}'
-
-
-def _note(note: str) -> str:
-    return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", _text(note))
+        yield f'<li class="{"" if number == "0" else tone}"><b>{number}</b> {noun}'
 
 
 def _chart(crawl: JudgedCrawl) -> Iterator[str]:
@@ -113,67 +129,23 @@ def _chart(crawl: JudgedCrawl) -> Iterator[str]:
         yield f"<tr><th>{_text(status_name(status) or 'No answer')}<td>{bar}<td>{number:,}"
 
 
-def _finding(finding: Finding) -> str:
-    redirects = "".join(
-        f'<div class="hop">{_text(redirect)}</div>' for redirect in describe.redirects(finding)
-    )
-    places = [_place(place) for place in finding.found_on]
-    found_on = _list(places[:3])
-    if rest := places[3:] + describe.more_places(finding, len(places)):
-        found = f"{counted(finding.times_found, 'place')} on {counted(finding.page_count, 'page')}"
-        found_on += f"<details><summary>{found}</summary>{_list(rest)}</details>"
-    link = _link(finding.address)
-    problem = f"<div>{_text(finding.problem)}</div>"
-    return _row(finding.verdict, finding.reason, f"{link}{problem}{redirects}", found_on, known=finding.known)
-
-
-def _occurrence(one: Occurrence) -> str:
-    where = _place(Place(one.page, one.line, None, None, one.file)) if one.page else "No page"
-    page = f"<div><b>{_text(one.title)}</b></div>{where}"
-    link = f"<div>{_quoted(one.text)}</div>{_link(one.url)}<div>{_text(one.problem)}</div>"
-    moved = f'<div class="hop">-&gt; {_text(one.final_url)}</div>' if one.final_url else ""
-    return _row(one.verdict, one.reason, page, link + moved)
-
-
-def _row(verdict: str, reason: str | None, *cells: str, known: bool = False) -> str:
-    tone, label = ("known", f"known, {verdict}") if known else (verdict, verdict)
-    badge = (
-        f'<span class="badge {_text(tone)}">{_text(label)}</span> <div class="quiet">{_text(reason)}</div>'
-    )
-    return f"<tr><td>{badge}{''.join(f' <td>{cell}' for cell in cells)}\n"
-
-
-def _place(place: Place) -> str:
-    return f"{_link(place.page, place.where)} {_quoted(place.text)}"
-
-
 def _settings(crawl: JudgedCrawl) -> str:
     defaults = stored(Settings())
     chosen: list[str] = []
     usual: list[str] = []
     for key, value in crawl.run["settings"].items():
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        row = f"<dt>{_text(key.replace('_', '-'))}<dd>{_text(shown)}"
+        row = f"<dt>{_text(key.replace('_', '-'))}<dd>{_prose(shown)}"
         (usual if value == defaults.get(key) else chosen).append(row)
     return (
         f"<dl>{''.join(chosen)}</dl><details><summary>Defaults</summary><dl>{''.join(usual)}</dl></details>"
     )
 
 
-def _link(url: str, label: str | None = None) -> str:
-    """Only a web address becomes a link: not `javascript:`, nor a folder's stand-in under `.invalid`."""
-    if url.startswith(WEB) and not site(url).endswith(".invalid"):
-        return f'<a class="url" href="{_text(url)}" rel="noreferrer">{_text(label or url)}</a>'
-    return f'<span class="url">{_text(label or url)}</span>'
-
-
-def _list(items: Iterable[str]) -> str:
-    listed = "".join(f"<li>{item}" for item in items)
-    return listed and f"<ul>{listed}</ul>"
-
-
-def _quoted(text: str | None) -> str:
-    return f"<q>{_text(text)}</q>" if text else ""
+def _prose(text: str) -> str:
+    """English with options and paths in it. Right-to-left words do not reorder what is around them."""
+    marked = _OPTION.sub(r"<code>\g<0></code>", _text(readable(text)))
+    return _NON_ASCII_WORDS.sub(r"<bdi>\g<0></bdi>", marked)
 
 
 def _text(text: str | None) -> str:

@@ -3,17 +3,15 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from linkdb.patterns import Pattern
 from linkdb.report import describe, escape, summary
 from linkdb.report.checks import ASSERTION
-from linkdb.report.finding import FAILED, Finding, Place, counted
+from linkdb.report.display import Display
+from linkdb.report.finding import FAILED, Finding, Occurrence, Place, counted
 from linkdb.report.judged import JudgedCrawl
 from linkdb.report.terminal import Terminal, width
-
-if TYPE_CHECKING:
-    from linkdb.report.occurrences import Occurrence
 
 _COLOURS = {"broken": "red", FAILED: "red", "unverified": "yellow", "redirect": "cyan", "ok": "green"}
 _PLACES = 5
@@ -21,6 +19,7 @@ _PAGES = 10
 _KNOWN = 10
 _LINK_TEXT = 60
 _INDENT = "    "
+_PAGE_INDENT = " " * 13
 
 
 def write(crawl: JudgedCrawl, out: TextIO) -> None:
@@ -38,10 +37,11 @@ def write(crawl: JudgedCrawl, out: TextIO) -> None:
 
 
 def write_by_page(crawl: JudgedCrawl, pages: Sequence[Pattern], out: TextIO) -> None:
-    occurrences = (one._replace(url=crawl.display.url(one.url)) for one in crawl.occurrences(pages))
+    from linkdb.report.occurrences import page_of
+
     terminal = Terminal(out)
-    for (page, title), group in groupby(occurrences, key=lambda one: (one.file or one.page, one.title)):
-        _write_entry(_page(page, title, group, terminal), out)
+    for _, on_page in groupby(crawl.occurrences(pages), page_of):
+        _write_entry(_page(on_page, crawl.display, terminal), out)
     out.writelines(line + "\n" for line in _ending(crawl, terminal))
 
 
@@ -70,17 +70,22 @@ def _entry(finding: Finding, terminal: Terminal) -> Iterator[str]:
     yield f"{_label(finding.verdict, terminal)} {terminal.paint(escape.line(finding.address), 'bold')}"
     code = f" [{finding.reason}]" if finding.reason else ""
     yield from _wrap(finding.problem + code, terminal, _INDENT, _INDENT)
-    yield from _indented(describe.redirects(finding), "cyan", terminal)
-    yield from _indented(describe.history(finding.failing_since, finding.failed_crawls), "dim", terminal)
-    yield from _indented(describe.suggestions(finding), "green", terminal)
+    yield from _details(finding, terminal, _INDENT)
     if finding.is_check:
         return
     yield from dict.fromkeys(_place(place, terminal) for place in finding.found_on[:_PLACES])
-    last = describe.more_places(finding, _PLACES) if finding.times_found else [describe.UNLINKED]
-    yield from _indented(last, "dim", terminal)
+    last = [*describe.more_places(finding, _PLACES), *describe.listing(finding)]
+    yield from _indented(last, "dim", terminal, _INDENT)
 
 
-def _indented(lines: Iterable[str], style: str, terminal: Terminal, indent: str = _INDENT) -> list[str]:
+def _details(finding: Finding, terminal: Terminal, indent: str) -> Iterator[str]:
+    history = describe.history(finding.failing_since, finding.failed_crawls)
+    yield from _indented(describe.redirects(finding), "cyan", terminal, indent)
+    yield from _indented(history, "dim", terminal, indent)
+    yield from _indented(describe.suggestions(finding), "green", terminal, indent)
+
+
+def _indented(lines: Iterable[str], style: str, terminal: Terminal, indent: str) -> list[str]:
     return [indent + terminal.paint(escape.line(line), style) for line in lines]
 
 
@@ -105,21 +110,30 @@ def _failed_assertion(words: str, failures: Iterator[Finding], terminal: Termina
         yield _INDENT + terminal.paint(f"and {counted(more, 'more page')}", "dim")
 
 
-def _page(
-    page: str | None, title: str | None, occurrences: Iterable["Occurrence"], terminal: Terminal
-) -> Iterator[str]:
-    yield terminal.paint(escape.line(page or "Linked from no page"), "bold")
-    if title:
-        yield from _wrap(f'"{title}"', terminal, "", "")
-    for one in occurrences:
-        line = terminal.paint(f"{f'line {one.line}' if one.line else '':>11}", "dim")
-        indent = " " * 13
-        yield f"{line}  {_label(one.verdict, terminal)} {_quoted(one.text) if one.text else ''}".rstrip()
-        if one.verdict != FAILED:
-            yield indent + escape.line(one.url)
-        if one.final_url:
-            yield indent + terminal.paint(escape.line(f"-> {one.final_url}"), "cyan")
-        yield from _wrap(one.problem, terminal, indent, indent)
+def _page(occurrences: Iterable[Occurrence], display: Display, terminal: Terminal) -> Iterator[str]:
+    for number, one in enumerate(occurrences):
+        if number == 0:
+            name = (
+                one.place.file_to_edit or display.url(one.place.page) if one.place else "Linked from no page"
+            )
+            yield terminal.paint(escape.line(name), "bold")
+            if one.title:
+                yield from _wrap(f'"{one.title}"', terminal, "", "")
+        yield from _occurrence(one, display, terminal)
+
+
+def _occurrence(one: Occurrence, display: Display, terminal: Terminal) -> Iterator[str]:
+    finding = display.finding(one.finding)
+    line, text = (one.place.line_to_edit, one.place.text) if one.place else (None, None)
+    margin = terminal.paint(f"{f'line {line}' if line else '':>11}", "dim")
+    verdict = _label(finding.verdict, terminal) + (" (known from the baseline)" if finding.known else "")
+    yield f"{margin}  {verdict} {_quoted(text) if text else ''}".rstrip()
+    if not finding.is_check:
+        yield _PAGE_INDENT + escape.line(display.url(one.address))
+    yield from _wrap(finding.problem, terminal, _PAGE_INDENT, _PAGE_INDENT)
+    yield from _details(finding, terminal, _PAGE_INDENT)
+    if one.place is None:
+        yield from _indented(describe.listing(finding), "dim", terminal, _PAGE_INDENT)
 
 
 def _ending(crawl: JudgedCrawl, terminal: Terminal) -> Iterator[str]:

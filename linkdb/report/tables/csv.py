@@ -1,29 +1,39 @@
-"""A table as RFC 4180 CSV, in which no cell is a formula."""
+"""A table as RFC 4180 CSV, in which no cell is a formula.
 
-import csv
-from itertools import chain
+It does not use the module `csv`, which quotes a character at a time. Listings of millions of links repeat
+their cells and rows, so remembering the latest ones is several times faster.
+"""
+
+from functools import lru_cache
+from itertools import chain, islice, starmap
 from typing import TextIO
 
 from linkdb.report import escape
 from linkdb.report.table import Table, as_text
 
 _FORMULA = frozenset("=+-@＝＋－＠")
-_SUSPECT = _FORMULA | {" "}
+_BATCH_ROWS = 500
 
 
 def write(table: Table, out: TextIO) -> None:
-    csv.writer(out).writerows(
-        [
-            cell if type(cell) is str and cell[:1] not in _SUSPECT and cell.isprintable() else _guarded(cell)
-            for cell in row
-        ]
-        for row in chain([table.columns], table.rows)
-    )
+    field = lru_cache(1000, typed=True)(_field)
+
+    @lru_cache(1, typed=True)
+    def line(*cells: object) -> str:
+        # A lone empty cell is quoted, since readers skip a blank line.
+        return ",".join(map(field, cells)) or '""'
+
+    lines = starmap(line, chain([table.columns], table.rows))
+    while batch := list(islice(lines, _BATCH_ROWS)):
+        out.write("\r\n".join(batch) + "\r\n")
 
 
-def _guarded(cell: object) -> object:
-    if cell is None or type(cell) in (int, float):
-        return cell
-    text = escape.text(as_text(cell))
-    # A spreadsheet takes whatever follows an apostrophe as text.
-    return "'" + text if text.lstrip()[:1] in _FORMULA else text
+def _field(cell: object) -> str:
+    if type(cell) in (int, float):
+        return str(cell)
+    text = cell if type(cell) is str and cell.isprintable() else escape.text(as_text(cell))
+    if text.lstrip()[:1] in _FORMULA:
+        text = "'" + text  # A spreadsheet takes whatever follows an apostrophe as text.
+    if "," in text or '"' in text or "\n" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
