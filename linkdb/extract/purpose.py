@@ -54,7 +54,7 @@ def is_shell(tree: Tree) -> bool:
         return False
     if not any(map(_runs, tree.find_all("script"))):
         return False
-    return sum(map(len, visible_text(tree, without=":is([hidden],svg)").split())) <= SHELL_CHARACTERS
+    return sum(map(len, visible_text(tree, without="svg").split())) <= SHELL_CHARACTERS
 
 
 def is_sign_in_page(tree: Tree, title: str | None) -> bool:
@@ -67,9 +67,7 @@ def is_sign_in_page(tree: Tree, title: str | None) -> bool:
     if not says_so and all(field.closest(f"header,{_AROUND_CONTENT}") for field in fields):
         return False
     # Some frameworks wrap the whole page in a form, so only a form's own labels are left out.
-    words = count_words(
-        visible_text(tree, without=f":is([hidden],label,button,select,header,{_AROUND_CONTENT})")
-    )
+    words = count_words(visible_text(tree, without=f"label,button,select,header,{_AROUND_CONTENT}"))
     return words <= (TITLED_SIGN_IN_WORDS if says_so else SIGN_IN_WORDS)
 
 

@@ -42,6 +42,5 @@ def _unfilled(inert: set[Element]) -> Iterator[Element]:
     """The elements of templates whose address a script has yet to fill in."""
     for element in inert:
         values = [element.attr(name) or "" for name in _URL_ATTRIBUTES]
-
         if any(map(_PLACEHOLDER.search, values)) or not element.attr("src", "-"):
             yield element

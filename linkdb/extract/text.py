@@ -18,6 +18,9 @@ _BLOCKS = frozenset(
 
 _UNSEEN_TAGS = (*NOT_TEXT, "noscript", "noframes", "iframe", "title", "desc")
 
+_HIDDEN = "[hidden]:not([hidden=until-found],[id^='S:'])"
+"""React streams content into hidden elements with such ids, and its script then shows them."""
+
 _SPACE_BYTES = string.whitespace.encode()
 # In UTF-8, these bytes continue a character, or start a punctuation mark, a symbol or an emoji.
 _NOT_LETTER_BYTES = string.punctuation.encode() + bytes([*range(0x80, 0xC0), 0xC2, 0xE2, 0xEF, 0xF0])
@@ -50,8 +53,8 @@ def single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def visible_text(tree: Tree, without: str = "[hidden]") -> str:
-    """The text of the body, with a space at every tag, less the elements that a compound selector matches.
+def visible_text(tree: Tree, without: str = "") -> str:
+    """The text of the body, with a space at every tag, less the elements that `without` selects.
 
     Skipping elements in Python would take several times as long as parsing. So those that show no text are
     taken out of the tree while the parser's own iterator runs.
@@ -60,7 +63,8 @@ def visible_text(tree: Tree, without: str = "[hidden]") -> str:
     body = document.find("body")
     if body is None:
         return ""
-    unseen = document.select(f"{without}:not({without} *)")
+    hidden = f":is({_HIDDEN},{without})" if without else _HIDDEN
+    unseen = document.select(f"{hidden}:not({hidden} *)")
     for tag in _UNSEEN_TAGS:
         unseen += document.find_all(tag)
     placeholders = {element: Comment("") for element in unseen}

@@ -42,6 +42,7 @@ def test_the_heading_is_what_a_reader_would_copy(markup, h1):
         ("<title>no</title><ul><li>one<li>two</ul><table><td>three<td>four</table>", 4),
         ("<p><b>one</b>, two&nbsp;three — ¶ it's", 4),
         ("<p>one<script>no</script><style>no</style><noscript>no</noscript><i hidden>no</i>", 1),
+        ("<p>Loading</p><div hidden id=S:0>streamed content</div>", 3),
         ("<p>Привет, мир", 2),
         ("<p>你好世界", 4),
     ],

@@ -46,7 +46,7 @@ def test_no_part_of_a_data_url_is_requested(serve, crawl):
         pytest.param("/Build Your Rig/a.html", "/Build%20Your%20Rig/a.html", id="spaces-in-a-path"),
         pytest.param("/css?family=A:100, 200|B", "/css?family=A:100,%20200|B", id="space-and-bar-in-a-query"),
         pytest.param("/a//b", "/a//b", id="double-slash"),
-        pytest.param(";jsessionid=1?a:b=:0::", "/;jsessionid=1?a:b=:0::", id="leading-semicolon"),
+        pytest.param(";view=1?a:b=:0::", "/;view=1?a:b=:0::", id="leading-semicolon"),
         pytest.param("/User%3A%24dude", "/User%3A%24dude", id="escaped-punctuation"),
         pytest.param("/it's/’", "/it's/%E2%80%99", id="apostrophes"),
         pytest.param("/100%/%zz", "/100%/%zz", id="percent-that-escapes-nothing"),
@@ -95,10 +95,16 @@ def test_an_icon_is_not_looked_for_in_another_document(serve, crawl, markup):
     assert crawl(server).verdicts == {"/": "ok"}
 
 
-def test_an_icon_in_a_sprite_file_needs_only_the_file(serve, crawl):
-    sprite = answer(body="<svg/>", content_type="image/svg+xml")
-    server = serve({"/": "<svg><use href=/a.svg#x /><use href=/b.svg#x /></svg>", "/a.svg": sprite})
-    assert crawl(server).verdicts == {"/a.svg#x": "ok", "/b.svg#x": GONE}
+def test_an_icon_in_a_sprite_file_must_be_in_that_file(serve, crawl):
+    sprite = answer(body="<svg><symbol id='x'/></svg>", content_type="image/svg+xml")
+    server = serve(
+        {"/": "<svg><use href=/a.svg#x /><use href=/a.svg#y /><use href=/b.svg#x /></svg>", "/a.svg": sprite}
+    )
+    assert crawl(server).verdicts == {
+        "/a.svg#x": "ok",
+        "/a.svg#y": "broken missing-fragment",
+        "/b.svg#x": GONE,
+    }
 
 
 @pytest.mark.parametrize(("keep", "stored"), [(False, []), (True, ["ann@example.com"])])
