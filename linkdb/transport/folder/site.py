@@ -12,7 +12,7 @@ from linkdb.transport.folder.hosts import ANY_SPELLING, Found, Locator
 from linkdb.transport.folder.missing import NearMisses
 from linkdb.transport.folder.response import FileResponse
 from linkdb.transport.folder.review import Examples, RuleReview
-from linkdb.transport.folder.rules import Match
+from linkdb.transport.folder.rules import Match, Rule
 from linkdb.transport.local import LinkList
 from linkdb.transport.machine import raise_if_exhausted
 
@@ -134,10 +134,7 @@ class FolderSite:
         match = self._routing.match(path, query, has_file=False)
         if match and match.rule.status < 400:
             return self._obey(match, url, path[1:], query)
-        raise FetchError(
-            "missing-base-path",
-            f"the site is published under {self._base_path}, so this is at {self._base_path}{path[1:]}",
-        )
+        raise FetchError("missing-base-path", f"the file is served under {self._base_path}")
 
     def _obey(self, match: Match, url: str, address: str, query: str) -> Response:
         rule = match.rule
@@ -145,8 +142,7 @@ class FolderSite:
         if rule.is_redirect:
             return _redirect(rule.status, destination, query)
         if rule.status >= 400:
-            cause = None if self._locator.find(address) else self._near_misses.explain(address)
-            return Response(rule.status, detail=cause or f"the rule at {rule.place} answers {rule.status}")
+            return Response(rule.status, detail=self._explain_refusal(rule, address))
         if file := self._rewritten(match):
             if self._review.catches_all(rule):
                 self._caught_urls.add(self._base_path + address)
@@ -157,6 +153,12 @@ class FolderSite:
             return _redirect(307, destination, query)
         rewrite = f"the rule at {rule.place} rewrites it to {match.destination}, which is missing"
         return Response(404, detail=rewrite)
+
+    def _explain_refusal(self, rule: Rule, address: str) -> str | None:
+        """A pattern with status 404 and no file behind it only picks the error page, so it is no cause."""
+        if rule.status == 404 and rule.source.endswith("*") and not self._locator.find(address):
+            return self._near_misses.explain(address)
+        return f"by the rule at {rule.place}"
 
     def _rewritten(self, match: Match) -> File | None:
         """The file that a rewrite serves. A destination without the base path is from the folder's root."""

@@ -163,6 +163,8 @@ def test_a_page_that_a_rule_hides_is_not_read():
 def test_a_rule_for_404_does_not_hide_the_cause():
     site = with_redirects("/* /404.html 404")
     assert "letter case" in respond(site, "Kept.html").detail
+    assert respond(site, "gone").detail is None
+    assert respond(with_redirects("/old / 410"), "old").detail == "by the rule at dist/_redirects:1"
 
 
 @pytest.mark.parametrize(("file", "hosting"), [("_redirects", "github-pages"), ("../_redirects", "auto")])
