@@ -8,7 +8,10 @@ VERDICTS = ("broken", "unverified", "redirect", "skipped", "ok")
 
 class Reason(NamedTuple):
     verdicts: tuple[str, ...]
-    """The verdicts that it comes with. None, for a page that was checked but not read."""
+    """Its verdict on the site, then on another site if that differs. Empty for a page that was not read.
+
+    On another site, `store/sql/judge.sql` also makes an inconclusive failure `unverified`.
+    """
     meaning: str
     """Notes put it after a count, so it must suit one URL or many."""
     advice: str = ""
@@ -18,13 +21,14 @@ class Reason(NamedTuple):
 
 
 _BROKEN, _UNVERIFIED, _REDIRECT, _SKIPPED = (("broken",), ("unverified",), ("redirect",), ("skipped",))
+_LOOK = "look by hand, then --accept "
 
 REASONS = {
-    "http-error": Reason(_BROKEN, "the server answered with an error"),
-    "dns": Reason(_BROKEN, "the host name was not found"),
-    "connection": Reason(_BROKEN, "the connection failed"),
-    "tls": Reason(_BROKEN, "the secure connection failed"),
-    "protocol": Reason(_BROKEN, "the answer was not valid HTTP"),
+    "http-error": Reason(_BROKEN, "the server answered with an error", _LOOK + "its status"),
+    "dns": Reason(_BROKEN, "the host name was not found", "use --recheck"),
+    "connection": Reason(_BROKEN, "the connection failed", "use --recheck"),
+    "tls": Reason(_BROKEN, "the secure connection failed", "use --recheck"),
+    "protocol": Reason(_BROKEN + _UNVERIFIED, "the answer was not valid HTTP", "use --recheck"),
     "redirect-loop": Reason(_BROKEN, "it redirects in a circle"),
     "too-many-redirects": Reason(_BROKEN, "it redirects too many times"),
     "bad-redirect": Reason(_BROKEN, "it redirects to no valid address"),
@@ -32,7 +36,7 @@ REASONS = {
     "soft-404": Reason(
         _BROKEN + _UNVERIFIED,
         "the answer is the same as for a page that does not exist",
-        "look by hand, then --accept soft-404",
+        _LOOK + "soft-404",
     ),
     "wrong-type": Reason(_BROKEN, "an HTML page came in place of the image, script or style sheet"),
     "wrong-destination": Reason(_BROKEN, "it does not end where the list says it must"),
@@ -47,14 +51,14 @@ REASONS = {
     "proxy": Reason(_UNVERIFIED, "the proxy did not pass the request on", "see the proxy's rules"),
     "timeout": Reason(_BROKEN + _UNVERIFIED, "no answer came in time", "raise --timeout"),
     "missing-fragment": Reason(
-        _BROKEN + _UNVERIFIED, "the page has no such anchor", "look by hand, then --accept missing-fragment"
+        _BROKEN + _UNVERIFIED, "the page has no such anchor", _LOOK + "missing-fragment"
     ),
     "unauthorized": Reason(_UNVERIFIED, "the server wants credentials", "use --header or --accept"),
     "rate-limited": Reason(_UNVERIFIED, "the server asked for fewer requests", "use --delay, or --recheck"),
-    "challenge": Reason(_UNVERIFIED, "a bot check stood in the way", "look by hand, then --accept challenge"),
+    "challenge": Reason(_UNVERIFIED, "a bot check stood in the way", _LOOK + "challenge"),
     "login": Reason(_UNVERIFIED, "a sign-in page stood in the way", "use --header or --accept login"),
     "unchecked-fragment": Reason(
-        _UNVERIFIED, "the anchor could not be looked for", "look by hand, then --accept unchecked-fragment"
+        _UNVERIFIED, "the anchor could not be looked for", _LOOK + "unchecked-fragment"
     ),
     "permanent": Reason(_REDIRECT, "it has moved for good"),
     "temporary": Reason(_REDIRECT, "it redirects for now"),

@@ -86,7 +86,7 @@ class Credentials:
         headers, allow_private, insecure = self._terms(urls.origin(url))
         jars = (
             self._file_cookies if self._file_cookies and self._takes_file_cookies(url) else None,
-            self.start_cookies if own_host else None,
+            self.start_cookies if own_host and not query.is_target else None,
             query.jar,
         )
         cookies = [("Cookie", value) for jar in jars if jar and (value := jar.header(url))]

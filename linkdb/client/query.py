@@ -44,6 +44,8 @@ class Query(NamedTuple):
     """With BYTES, how many."""
     last_try: bool = False
     """Whether it has had its retries already."""
+    is_target: bool = False
+    """A target is always asked for as on a first visit, without the cookies that it sets."""
 
 
 class Result(NamedTuple):

@@ -13,7 +13,7 @@ from linkdb.crawler.soft404 import Landing, Soft404s
 from linkdb.crawler.traps import Traps
 from linkdb.extract.content import Content
 from linkdb.settings.options import Settings
-from linkdb.store.codes import Need
+from linkdb.store.codes import Need, Start
 from linkdb.store.records import Answer, Entry
 
 _NAMES_ITSELF = ("canonical", "alternate", "shortlink")
@@ -78,7 +78,10 @@ class Visitor:
                 need |= Need.ANCHORS
             return scope.refusal(hop) or take_for(hop, need)
 
-        hops = await self._client.follow(Query(url, take_for(url, need), last_try=entry.last_try), next_hop)
+        query = Query(
+            url, take_for(url, need), last_try=entry.last_try, is_target=Start.TARGET in entry.start
+        )
+        hops = await self._client.follow(query, next_hop)
         if Need.PAGE in need and not scope.is_local(url):
             hops = await self._mark_soft_404(hops)
         last = hops[-1]

@@ -33,7 +33,7 @@ def test_delay_is_the_least_gap_on_each_host():
     web = Web({"/": page(*(f"{origin}/{n}" for origin in (SITE, OTHER) for n in range(10))), "*": page()})
     web.crawl(delay=3)
     for origin in (SITE, OTHER):
-        times = [seen.at for seen in web.seen if seen.url.startswith(origin)]
+        times = sorted(seen.at for seen in (*web.seen, *web.probes) if seen.url.startswith(origin))
         assert {round(later - earlier, 3) for earlier, later in pairwise(times)} == {3}
 
 

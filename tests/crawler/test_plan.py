@@ -92,13 +92,13 @@ def test_a_selector_added_on_resuming_is_recorded_for_every_page():
     assert dict(file.rows("select page, found from assertions")) == {"/": 1, "/a": 1, "/b": 1, "/c": 0}
 
 
-def test_recheck_asks_only_for_what_failed_and_reads_what_it_now_finds():
+def test_recheck_asks_only_for_faults_and_their_pages_and_reads_what_it_now_finds():
     web = Web({"/": page("/ok", "/gone", "/hop", OTHER + "/"), "/ok": page(), "/hop": to("/end")})
     web.serve({OTHER + "/": reply(403)})
     assert len(web.crawl().findings) == 3
     web.serve({"/gone": page("/new"), "/new": page(), "/end": page(), OTHER + "/": page()})
     file = web.crawl(recheck=True)
-    assert not web.paths() & {"/", "/ok"}
+    assert "/ok" not in web.paths()
     assert (file.stops, history()) == (["finished", "finished"], [])
     assert file.everything() == web.crawl(db="whole.db").everything()
 
@@ -115,8 +115,18 @@ def test_recheck_sees_a_redirect_that_has_been_mended():
     web.crawl()
     web.serve({"/a": to("/b"), "/loop": to("/b")})
     rechecked, whole = web.crawl(recheck=True).everything(), web.crawl(db="whole.db").everything()
-    whole["robots_decisions"] = sorted([*whole["robots_decisions"], ("/gone", 1)])  # it was asked for once
     assert rechecked == whole
+
+
+def test_recheck_replaces_the_links_of_a_page_that_was_mended_and_drops_what_only_they_led_to():
+    web = Web({"/": page("/a", "/c"), "/a": page("/typo", "/old"), "/old": page("/older"), "/older": page()})
+    web.serve({"/c": page("/d"), "/d": page("/deep"), "/deep": page()})
+    web.crawl()
+    web.serve({"/a": page("/deep")})
+    file = web.crawl(recheck=True)
+    assert web.asked("/c") == []
+    assert dict(file.rows("select url, depth from pages")) == {"/": 0, "/a": 1, "/c": 1, "/d": 2, "/deep": 2}
+    assert file.everything() == web.crawl(db="whole.db").everything()
 
 
 def test_recheck_keeps_what_is_still_broken():

@@ -1,6 +1,6 @@
 """Properties of crawls of random sites.
 
-LINKDB_EXAMPLES=500 tries more of them, and shrinks a failure, which takes minutes.
+LINKDB_EXAMPLES=500 tries more of them, and LINKDB_SEED=random other ones each time.
 """
 
 import os
@@ -27,9 +27,11 @@ from tests.support.sites import (
     without_clicks_on_sheets,
 )
 
-EXAMPLES = os.environ.get("LINKDB_EXAMPLES")
-some = (
-    settings(max_examples=int(EXAMPLES)) if EXAMPLES else settings(max_examples=15, phases=[Phase.generate])
+some = settings(
+    max_examples=int(os.environ.get("LINKDB_EXAMPLES", 15)),
+    derandomize=os.environ.get("LINKDB_SEED") != "random",
+    phases=[Phase.generate],  # shrinking a site takes minutes
+    print_blob=True,
 )
 
 
@@ -95,11 +97,12 @@ def test_a_crawl_stopped_and_resumed_equals_an_uninterrupted_one(site, limits, s
 def test_verdicts_depths_and_first_pages_are_those_of_a_plain_walk(site, pace, max_redirects, max_depth):
     site = without_clicks_on_sheets(site)
     model = Model(site, max_redirects, max_depth)
-    assume(not (model.shares_an_overlong_chain() or model.returns_from_another_site()))
+    assume(not model.shares_an_overlong_chain())
     with new_folder():
         crawl(site, pace, max_redirects=max_redirects, max_depth=max_depth)
         file = Stored(origin="")
         assert_equal("pages", file.rows("select url, depth from pages"), model.pages().items())
+        assert_equal("clicks", file.rows("select url, clicks from pages"), model.clicks().items())
         assert_equal(
             "links", file.rows("select page, url, fragment, verdict, reason from links"), model.links()
         )
@@ -132,7 +135,4 @@ def test_a_crawl_whose_caps_are_lifted_equals_one_that_had_none(site, limits, pa
 def test_a_recheck_after_failures_have_passed_equals_a_crawl_that_met_none(site, failing, pace):
     with new_folder():
         crawl(site | dict.fromkeys(failing, Node("dead")), pace)
-        rechecked, whole = crawl(site, pace, recheck=True), crawl(site, db="whole.db")
-        # Depths aside: a page that was read does not move when a shorter path to it opens.
-        for query in ("select url from pages", "select * from links", "select * from hops"):
-            assert_equal(query, rechecked.rows(query), whole.rows(query))
+        assert_same(crawl(site, pace, recheck=True), crawl(site, db="whole.db"))

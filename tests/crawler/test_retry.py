@@ -1,9 +1,10 @@
 from itertools import pairwise
 
 import pytest
-from linkdb.client.failures import back_off_seconds, retry_after_seconds
 
-from tests.support.memory import OTHER, SITE, Web, after, fails, in_turn, reply
+import linkdb
+from linkdb.client.failures import back_off_seconds, retry_after_seconds
+from tests.support.memory import OTHER, SITE, Stored, Web, after, fails, in_turn, reply
 from tests.support.web import page
 
 
@@ -63,7 +64,65 @@ def test_retry_after_pauses_that_host_alone(status, busy, calm):
 
 
 @pytest.mark.parametrize("status", [429, 503])
-def test_a_retry_after_over_a_minute_is_not_waited_for(status):
-    web = Web({"/": page("/a", "/b"), "/a": reply(status, Retry_After=61), "/b": page()})
+def test_the_site_is_given_the_two_minutes_that_it_asks_for(status):
+    web = Web({"/": page("/a", "/b"), "/a": in_turn(reply(status, Retry_After=120), page()), "/b": page()})
+    assert web.crawl(concurrency=1).findings == {}
+    assert web.requests("/b")[0].at >= 120
+
+
+def test_one_url_that_asks_for_an_hour_is_not_waited_for():
+    web = Web({"/": page("/a", "/b"), "/a": reply(429, Retry_After=3600), "/b": page()})
     assert web.crawl(concurrency=1).findings == {"/a": ("unverified", "rate-limited")}
-    assert (web.asked("/a"), web.seen[-1].at < 30) == (["GET"], True)
+    assert web.seen[-1].at < 30
+
+
+def test_a_site_that_asks_for_an_hour_stops_the_crawl():
+    web = Web({"/": in_turn(page(*(f"/{n}" for n in range(50))), reply(429, Retry_After=3600))})
+    web.serve({"*": reply(429, Retry_After=3600)})
+    with pytest.raises(linkdb.LinkdbError, match="long pause"):
+        web.crawl(concurrency=1)
+    assert len(web.seen) < 6
+    assert Stored().findings == {}
+
+
+def test_another_site_that_asks_for_two_minutes_is_left_alone():
+    web = Web({"/": page(*(f"{OTHER}/{n}" for n in range(40))), "*": reply(429, Retry_After=120)})
+    assert set(web.crawl().findings.values()) == {("unverified", "rate-limited")}
+    assert sum(seen.url.startswith(OTHER) for seen in web.seen) <= 3
+
+
+@pytest.mark.parametrize("retries", [0, 1, 2])
+@pytest.mark.parametrize("robots", [reply(404), after(1000, page())], ids=["robots answers", "robots hangs"])
+def test_hosts_that_hang_cost_a_few_timeouts_in_all(retries, robots):
+    hosts = [f"https://host{n}.test" for n in range(4)]
+    web = Web({"/": page(*(f"{host}/{n}" for host in hosts for n in range(50))), "*": after(1000, page())})
+    web.serve({f"{host}/robots.txt": robots for host in hosts})
+    findings = web.crawl(timeout=10, retries=retries).findings
+    assert list(findings.values()) == [("unverified", "timeout")] * 200
+    assert web.seen[-1].at <= (retries + 1) * 10
+
+
+def test_a_host_that_hangs_only_on_head_is_asked_by_get():
+    web = Web({"/": page(*(f"{OTHER}/{n}" for n in range(30)))})
+    web.serve({"*": lambda seen: after(1000, page()) if seen.method == "HEAD" else page()})
+    assert web.crawl(retries=0).findings == {}
+
+
+def test_a_host_that_refuses_connections_for_six_seconds_has_no_broken_links():
+    def restarting(seen):
+        return fails("connection") if seen.at < 6 else page()
+
+    web = Web({"/": page(OTHER + "/a", OTHER + "/b"), OTHER + "/robots.txt": restarting, "*": restarting})
+    assert web.crawl().findings == {}
+
+
+def test_what_may_pass_gets_one_more_try_at_the_end_unless_retries_is_0():
+    def routes():
+        return {
+            "/": page("/a", "/slow"),
+            "/slow": after(10, page()),
+            "/a": lambda seen: reply(500 if seen.at < 9 else 200),
+        }
+
+    assert Web(routes()).crawl().findings == {}
+    assert set(Web(routes()).crawl(retries=0).findings) == {"/a"}

@@ -78,12 +78,17 @@ def test_new_scope_rules_apply_to_links_that_are_kept(web):
     assert web.crawl(reuse="old.db", **options).everything() == web.crawl(db="w.db", **options).everything()
 
 
-@pytest.mark.parametrize("option", ["reuse", "baseline"])
-def test_an_earlier_crawl_that_is_not_there_is_an_error(option):
+def test_a_baseline_that_is_not_there_is_an_error():
     web = Web({"/": page()})
-    with pytest.raises(linkdb.LinkdbError, match=r"typo\.db"):
-        web.crawl(**{option: "typo.db"})
+    with pytest.raises(linkdb.LinkdbError, match=r"typo\.db, which --baseline names"):
+        web.crawl(baseline="typo.db")
     assert not web.seen
+
+
+def test_a_file_to_reuse_that_is_not_there_yet_is_a_note():
+    assert Web({"/": page()}).crawl(reuse="cache.db").complete
+    with linkdb.open() as crawl:
+        assert crawl.notes == ["--reuse took nothing from cache.db, because there is no such file yet"]
 
 
 @pytest.mark.parametrize("now", ["https://site.test/", "https://staging.test/v2/"])

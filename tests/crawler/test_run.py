@@ -75,8 +75,7 @@ def test_a_signal_loses_nothing_and_leaves_no_worker(site, sent, kill, code):
     file = Stored(origin=site.origin)
     with running(site.url, "--workers", "2") as process:
         assert site.reached.wait(20)
-        if sent == signal.SIGKILL:
-            wait_until(lambda: len(file.pages) == 31)
+        wait_until(lambda: Path("crawl.db").exists() and len(file.pages) == 31)
         kill(process.pid, sent)
         # Workers share its stderr, which therefore ends only when they have.
         _, errors = process.communicate(timeout=20)

@@ -1,8 +1,8 @@
 import pytest
-from linkdb.client.sign_in import is_sign_in
-from linkdb.crawler.scope import section_of
 
 import linkdb
+from linkdb.client.sign_in import is_sign_in
+from linkdb.crawler.scope import section_of
 from tests.support.memory import HOME, OTHER, SITE, Web, after, reply, sitemap, to
 from tests.support.web import page
 
@@ -157,7 +157,7 @@ def test_sign_out_urls_are_left_alone_only_with_credentials():
     web = Web({"/": page("/logout", "/?do=sign-out", "/blog-outline"), "*": page()})
     secret = ["Cookie: id=1"]
     assert web.crawl().skips == {}
-    assert web.crawl(header=secret).skips == {"/logout": "excluded", "/?do=sign-out": "excluded"}
+    assert web.crawl(header=secret).skips == {"/logout": "action", "/?do=sign-out": "action"}
     assert web.paths() == {"/", "/blog-outline"}
     assert web.crawl(header=secret, allow=["/logout"]).skips == {"/?do=sign-out": "excluded"}
 
@@ -263,7 +263,11 @@ def test_a_page_over_the_size_limit_is_checked_and_read_once_the_limit_is_raised
 
 
 def test_an_endless_calendar_ends_at_max_variants():
-    web = Web({"/": page("/cal?m=1"), "*": lambda seen: page(f"/cal?m={int(seen.url.split('=')[1]) + 1}")})
+    def month(seen):
+        number = int(seen.url.split("=")[1])
+        return page(f"/cal?m={number + 1}", extra=f"Month {number}")
+
+    web = Web({"/": page("/cal?m=1"), "*": month})
     file = web.crawl(max_variants=4)
     assert (file.skips, file.complete) == ({"/cal?m=5": "trap"}, False)
     assert web.crawl(max_variants=6).skips == {"/cal?m=7": "trap"}

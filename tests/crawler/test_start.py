@@ -71,14 +71,11 @@ def test_a_young_success_spares_its_host_even_robots_txt():
     assert web.asked(OTHER + "/robots.txt") == []
 
 
-@pytest.mark.parametrize(
-    ("script", "verdict"),
-    [("location = '/new' + location.hash", "unverified"), ("location = '/new'", "broken")],
-)
-def test_a_stub_that_hands_its_fragment_on_is_not_broken(script, verdict):
+@pytest.mark.parametrize("script", ["location = '/new' + location.hash", ""])
+def test_an_anchor_is_looked_for_where_a_stub_leads(script):
     stub = f'<meta http-equiv=refresh content="0; url=/new"><script>{script}</script>'
-    file = Web({"/": page("/old#a"), "/old": stub, "/new": "<p id=a>"}).crawl()
-    assert file.findings["/old#a"][0] == verdict
+    file = Web({"/": page("/old#a", "/old#b"), "/old": stub, "/new": "<p id=a>"}).crawl()
+    assert file.findings == {"/old": ("redirect", "permanent"), "/old#b": ("broken", "missing-fragment")}
 
 
 def test_a_listed_sitemap_that_is_down_is_not_passed_over():

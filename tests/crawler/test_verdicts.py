@@ -20,13 +20,19 @@ ANSWERS = {
     "temporary": (to("/permanent", 302), *same("redirect", "temporary")),
     "then-temporary": (to("/temporary"), *same("redirect", "temporary")),
     "gone": (reply(410), *same("broken", "http-error")),
-    "crashed": (reply(500), *same("broken", "http-error")),
+    "crashed": (reply(500), ("broken", "http-error"), ("unverified", "http-error")),
+    "refused": (reply(406), ("broken", "http-error"), ("unverified", "http-error")),
     "to-gone": (to("/gone"), *same("broken", "http-error")),
-    **{name: (fails(name), *same("broken", name)) for name in ("dns", "connection", "tls", "protocol")},
+    "tls": (fails("tls"), *same("broken", "tls")),
+    # The host has answered for robots.txt, so it exists.
+    **{
+        name: (fails(name), ("broken", name), ("unverified", name))
+        for name in ("dns", "connection", "protocol")
+    },
     "slow": (after(5, PAGE), ("broken", "timeout"), ("unverified", "timeout")),
     "loop": (to("/loop"), *same("broken", "redirect-loop")),
     "long": (to("/then-temporary"), *same("broken", "too-many-redirects")),
-    "nowhere": (reply(302), *same("broken", "bad-redirect")),
+    "nowhere": (reply(302), OK, OK),
     "garbled": (to("http://["), *same("broken", "bad-redirect")),
     "401": (reply(401), *same("unverified", "unauthorized")),
     "403": (reply(403), ("broken", "http-error"), ("unverified", "unauthorized")),
@@ -167,7 +173,7 @@ def test_a_fragment_left_unchecked_is_ok_but_the_crawl_is_not_complete():
 
 def test_pages_get_a_get_and_all_else_a_head_that_a_get_confirms():
     def no_head(seen):
-        return reply(405) if seen.method == "HEAD" else page()
+        return reply(405) if seen.method == "HEAD" else image
 
     images = '<img src="/a.png"><img src="/shy.png"><img src="/gone.png">'
     image = reply(content_type="image/png")

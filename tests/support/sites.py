@@ -28,6 +28,13 @@ class Node:
     cookie: bool = False
     """A redirect sets one. A page sends a visitor who has none back to itself, with one."""
 
+    def __repr__(self):
+        parts = [*map("".join, self.links), *self.anchors, self.location, "cookie" * self.cookie]
+        return " ".join([self.kind, str(self.status), *filter(None, parts)]).replace(SITE, "")
+
+    def _repr_pretty_(self, printer, _):
+        printer.text(repr(self))
+
 
 def nodes(*, cookies):
     address, fragment = st.sampled_from(ADDRESSES), st.sampled_from(["", "", "#m", "#n"])
@@ -67,7 +74,6 @@ def caps():
         "max_depth": st.integers(0, 3),
         "max_pages": st.integers(1, 5),
         "max_links": st.integers(2, 9),
-        "max_variants": st.integers(1, 2),
         "max_redirects": st.integers(1, 3),
         "mode": st.just("site"),
     }
@@ -108,7 +114,7 @@ def _route(url, node):
     elif node.kind == "page":
         tags = [TAGS[tag].format(href + fragment) for tag, href, fragment in node.links]
         body, kind = (
-            "\n".join(["<title>T</title>", *tags, *(f"<p id={n}>" for n in node.anchors)]),
+            "\n".join([f"<title>{url}</title>", *tags, *(f"<p id={n}>" for n in node.anchors)]),
             "text/html",
         )
     else:
@@ -176,17 +182,20 @@ class Model:
                 return Arrival("broken", "too-many-redirects")
             visited.append(url)
         if node.kind == "dead":
-            return Arrival("broken", "connection")
+            return Arrival("unverified" if url.startswith(OTHER) else "broken", "connection")
         if node.kind == "error":
-            refused = node.status == 403 and url.startswith(OTHER)
-            return Arrival("unverified", "unauthorized") if refused else Arrival("broken", "http-error")
+            if url.startswith(SITE) or node.status == 404:
+                return Arrival("broken", "http-error")
+            return Arrival("unverified", "unauthorized" if node.status == 403 else "http-error")
         if not statuses:
             return Arrival("ok", None, url)
         return Arrival("redirect", "temporary" if 302 in statuses else "permanent", url, fragment)
 
-    def judge(self, url, fragment):
+    def judge(self, tag, url, fragment):
         arrival = self.follow(url)
         sought, node = arrival.fragment or fragment, self.site.get(arrival.final)
+        if tag != "a" and node and node.kind == "page" and arrival.final.startswith(SITE):
+            return "broken", "wrong-type"
         if sought and node and node.kind == "page" and sought not in node.anchors:
             verdict = "broken" if arrival.final.startswith(SITE) else "unverified"
             arrival = replace(arrival, verdict=verdict, reason="missing-fragment")
@@ -200,19 +209,22 @@ class Model:
         ends = {unlimited.follow(url).final for url in overlong} - {None}
         return any(self.follow(url).final in ends for url in linked)
 
-    def returns_from_another_site(self):
-        """No level waits for another site, so what one redirects to is read late; a sheet, never."""
-        moved = [url for url, node in self.site.items() if url.startswith(OTHER) and node.location]
-        return any(self.follow(url).final in self.depths for url in moved)
+    def clicks(self):
+        found, level, clicks = {}, {SECTION}, 0
+        while level := {self.follow(url).final for url in level} & self.pages().keys() - found.keys():
+            found |= dict.fromkeys(level, clicks)
+            level = {url for page in level for tag, url, _ in self.site[page].links if tag == "a"}
+            clicks += 1
+        return found
 
     def pages(self):
         return {url: depth for url, depth in self.depths.items() if self.site[url].kind == "page"}
 
     def links(self):
         return Counter(
-            (page, url, fragment[1:] or None, *self.judge(url, fragment[1:]))
+            (page, url, fragment[1:] or None, *self.judge(tag, url, fragment[1:]))
             for page in self.depths
-            for _, url, fragment in self.site[page].links
+            for tag, url, fragment in self.site[page].links
         )
 
     def first_pages(self):

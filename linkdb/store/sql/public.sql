@@ -26,9 +26,9 @@ select p.url as page, u.url, nullif(json_extract(o.value, '$[3]'), '') as fragme
 from _url u
 join _outcome v on v.url = u.id
 join _link l on l.url = u.id
-join _kind k on k.id = l.kind
-join _document d on d.url = l.document and l.id between d.first_link and d.last_link
+join _document d on d.url = +l.document and l.id between d.first_link and d.last_link
 join _url p on p.id = d.url
+cross join _kind k on k.id = l.kind
 join json_each(l.places) o
 left join _fault f on f.link = l.id and f.place = o.key
 left join _accepted x on x.url = u.id and x.reason = coalesce(f.reason, v.reason) and x.fragment = coalesce(f.fragment, '')
