@@ -4,8 +4,11 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
+
+from linkdb import urls
 
 HIDDEN = "hidden"
 MAX_VAULT_URLS = 100_000
@@ -64,6 +67,7 @@ _PUNCTUATION = re.compile(r"[^a-z0-9]")
 
 class Token(NamedTuple):
     purpose: Purpose
+    name: str
     value: str
     """As written."""
     start: int
@@ -86,10 +90,12 @@ def find(text: str) -> Iterator[Token]:
             value = (_VALUE if equals == "=" else _ENCODED_VALUE).match(text, match.end())
             if value and (value[0] == HIDDEN or accepts(value[0])):
                 end = value.end()
-                yield Token(purpose, value[0], match.end(), end)
+                yield Token(purpose, name, value[0], match.end(), end)
         elif len(name) == 32 and _JOOMLA.match(text, match.start(1)):
             # Joomla's token is the name of a parameter whose value is 1.
-            yield Token("anti-forgery", name, match.start(1), match.end() + 1, f"token{equals}{HIDDEN}")
+            yield Token(
+                "anti-forgery", "token", name, match.start(1), match.end() + 1, f"token{equals}{HIDDEN}"
+            )
 
 
 @lru_cache(1024)
@@ -100,16 +106,19 @@ def _row_for(name: str) -> tuple[Purpose, Callable[[str], object]] | None:
 
 def hide(text: str, secrets: Iterable[str] = ()) -> str:
     """The text with `hidden` in place of each token's value, and of each of the secrets."""
-    pieces, end = [], 0
-    for token in find(text):
-        pieces += [text[end : token.start], token.replacement]
-        end = token.end
-    if pieces:
-        text = "".join(pieces) + text[end:]
+    text = _replace(text, attrgetter("replacement"))
     if secrets:
         for spelling in _spellings(tuple(secrets)):
             text = text.replace(spelling, HIDDEN)
     return text
+
+
+def _replace(text: str, value_for: Callable[[Token], str]) -> str:
+    pieces, end = [], 0
+    for token in find(text):
+        pieces += [text[end : token.start], value_for(token)]
+        end = token.end
+    return "".join(pieces) + text[end:] if pieces else text
 
 
 @lru_cache(8)
@@ -132,10 +141,14 @@ class Vault:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._secrets = tuple(secrets)
         self._real: OrderedDict[str, str] = OrderedDict()
+        self._typed: dict[tuple[str, str], str] = {}
+        """The secrets that were seen as tokens, by host and name. A site may repeat one in all its links."""
 
     def hide(self, url: str) -> str:
         stored = hide(url, self._secrets)
         if stored != url:
+            typed = (token for token in find(url) if token.value in self._secrets)
+            self._typed.update({(urls.site(url), token.name): token.value for token in typed})
             self._real[stored] = url
             self._real.move_to_end(stored)
             if len(self._real) > MAX_VAULT_URLS:
@@ -148,4 +161,5 @@ class Vault:
             return url
         if url in self._real:
             return self._real[url]
-        return None if any(token.value == HIDDEN for token in find(url)) else url
+        real = _replace(url, lambda token: self._typed.get((urls.site(url), token.name), token.value))
+        return None if any(token.value == HIDDEN for token in find(real)) else real

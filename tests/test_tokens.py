@@ -93,3 +93,10 @@ def test_a_vault_gives_back_what_it_still_knows(monkeypatch):
     assert vault.reveal(stored[2]) == f"{SITE}/2?sig={HEX}"
     assert vault.reveal(stored[0]) is None
     assert vault.reveal(f"{SITE}/hidden?state=hidden") == f"{SITE}/hidden?state=hidden"
+
+
+def test_a_vault_puts_a_typed_token_back_on_its_own_host_alone():
+    vault = Vault([HEX])
+    vault.hide(f"{SITE}/?token={HEX}")
+    assert vault.reveal(f"{SITE}/a?b=1&token=hidden") == f"{SITE}/a?b=1&token={HEX}"
+    assert vault.reveal("https://other.test/a?token=hidden") is None

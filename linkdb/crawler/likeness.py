@@ -43,8 +43,9 @@ def is_like(page: Page, samples: Sequence[Page]) -> bool:
     """
     own_address = words_in(f"{page.url} {unquote(page.url)}")
     echoes = {*own_address, *(word for sample in samples for word in words_in(sample.url))}
-    with_h1 = all(each.content.facts for each in (page, *samples))  # a page outside the scope has no facts
-    heading, *headings = (_plain(each.heading(with_h1=with_h1), echoes) for each in (page, *samples))
+    # A page outside the scope is read without its facts and links.
+    is_whole = all(each.content.kind == "page" for each in (page, *samples))
+    heading, *headings = (_plain(each.heading(with_h1=is_whole), echoes) for each in (page, *samples))
     if heading not in headings:
         return False
     if page.content.stub not in [sample.content.stub for sample in samples]:
@@ -62,7 +63,7 @@ def is_like(page: Page, samples: Sequence[Page]) -> bool:
         and len(pairs.difference(*samples_pairs)) <= 2 * noise
         # A page of nothing but figures or pictures has content too.
         and len(words) <= max(map(len, samples_words)) + 2 * noise + len(own_address) + _SPARE_WORDS
-        and page.resources <= max(sample.resources for sample in samples) + noise
+        and (not is_whole or page.resources <= max(sample.resources for sample in samples) + noise)
     )
 
 

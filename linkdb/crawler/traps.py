@@ -16,6 +16,8 @@ MAX_SEGMENT_REPEATS = 4
 RUNAWAY_URLS = 1000
 """A queue is running away when this many URLs wait, and most of the latest are of one pattern."""
 _MAX_NOTES = 5
+_FEW_VARIANTS = 5
+"""So many query strings of a path are compared by hash alone. Asking for text rules out a 304 answer."""
 
 _DIGITS = re.compile(r"[0-9]+")
 _CLOCK = re.compile(r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b|[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b")
@@ -35,7 +37,8 @@ class Traps:
         """How many query strings have been requested for each path."""
         self._calendars = Calendars()
         self._pages = RecentSet(100_000)
-        self._nofollow_hosts: set[str] = set()
+        self.nofollow_hosts: set[str] = set()
+        """Those whose start page says nofollow. A resumed crawl does not read that page again."""
         self._cuts: dict[str, str] = {}
         """The first few patterns that were cut, each with its cause."""
         self._latest: deque[str] = deque(maxlen=RUNAWAY_URLS)
@@ -65,7 +68,8 @@ class Traps:
 
     def wants_text(self, url: str) -> bool:
         """Whether `review` will need the text of this page."""
-        return "?" in url or self._calendars.watches(url)
+        path, mark, _ = url.partition("?")
+        return bool(mark and self._variants.get(path, 0) > _FEW_VARIANTS) or self._calendars.watches(url)
 
     def review(self, url: str, content: Content, *, is_start: bool) -> Literal["nofollow", "repeated"] | None:
         """The reason to drop this page's links, if there is one."""
@@ -73,20 +77,20 @@ class Traps:
         if facts is None:
             return None
         if is_start and facts.nofollow:
-            self._nofollow_hosts.add(urls.site(url))
+            self.nofollow_hosts.add(urls.site(url))
         # Only a query makes a page dispensable: the plain address is the one that people link to.
         may_drop = "?" in url and not is_start
         if may_drop and facts.nofollow and self._heeds_nofollow(url, content):
             return "nofollow"
         if self._repeats(url, content, facts.content_hash) and may_drop:
             return "repeated"
-        if self._calendars.watches(url):
+        if content.text and self._calendars.watches(url):
             self._calendars.review(url, content)
         return None
 
     def _heeds_nofollow(self, url: str, content: Content) -> bool:
         """A staging site says nofollow on every page, and is there to be checked all the same."""
-        if urls.site(url) not in self._nofollow_hosts:
+        if urls.site(url) not in self.nofollow_hosts:
             return True
         generator = next((value for name, value in content.meta if name == "generator"), "")
         tools = _WIKI_TOOLS.get(generator.partition(" ")[0])
