@@ -7,7 +7,8 @@ with redirected as (
         substr(url, instr(url, '://') + 3) as asked,
         substr(final_url, instr(final_url, '://') + 3) as reached
     from urls
-    where verdict = 'redirect'
+    -- A folder's redirect pages are all requested, also those that nothing links to.
+    where verdict = 'redirect' and (times_found > 0 or file is null)
 ),
 paths as (
     -- From the slash after the host, up to any query.
