@@ -21,7 +21,6 @@ from linkdb.store.meta import check_meta
 if TYPE_CHECKING:
     from linkdb.report.results import Crawl
 
-_COLUMNS = ["Selector", "Exists", "On page", "Problem"]
 _FOR_READING = ("Requests", "workers", "browser")
 
 _log = logging.getLogger("linkdb")
@@ -63,9 +62,9 @@ def command(
         )
         passed: Counter[bool] = Counter()
         hidden = None if true == false else false
-        # Only a fixture has more to say than true or false.
-        columns = _COLUMNS if checked else _COLUMNS[:3]
-        rows = _rows(results, passed, hidden, len(columns))
+        # Only a fixture has more to say than true or false, and only --absent finds an element to remove.
+        columns = ["Selector", "Exists", "On page", *["Problem"] * bool(checked), *["Line"] * bool(absent)]
+        rows = _rows(results, passed, hidden, columns)
         print_tables(Table(columns, rows), outputs, crawl.facts)
         deque(rows, maxlen=0)  # The exit code holds even if the reader of a pipe has left.
     finally:
@@ -96,9 +95,10 @@ def _with_recorded(crawl: "Crawl", selectors: Sequence[str], options: Options) -
 
 
 def _rows(
-    results: Iterable[Result], passed: Counter[bool], hidden: bool | None, columns: int
+    results: Iterable[Result], passed: Counter[bool], hidden: bool | None, columns: Sequence[str]
 ) -> Iterator[Sequence[object]]:
-    for subject, exists, page, problem in results:
+    for subject, exists, page, problem, line in results:
         passed[problem is None] += 1
         if exists is None or exists is not hidden:
-            yield (subject, "idk" if exists is None else exists, page, problem)[:columns]
+            more = {"Problem": problem, "Line": line}
+            yield (subject, "idk" if exists is None else exists, page, *(more[name] for name in columns[3:]))

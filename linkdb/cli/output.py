@@ -70,13 +70,12 @@ def choose_outputs(
     if format and not takes_format:
         raise LinkdbError(f"-f {format} has nowhere to go, as each -o names its own format: add -o -")
     return [
-        Output(choose_format(format if path in takes_format else None, path, choices), path) for path in paths
+        Output(_choose_format(format if path in takes_format else None, path, choices), path)
+        for path in paths
     ]
 
 
-def choose_format(format: str | None, output: Path | None, choices: Sequence[str] = TABLE_FORMATS) -> str:
-    """The format that -f and -o ask for. It refuses what cannot be written: call it before long work."""
-    output = _file(output)
+def _choose_format(format: str | None, output: Path | None, choices: Sequence[str]) -> str:
     check_destination(output)
     if format is None and output is not None and output.suffix:
         format = _format_of(output)
@@ -104,12 +103,6 @@ def check_destination(output: Path | None) -> None:
             )
     except OSError as error:
         raise LinkdbError(f"cannot write {output}: {error.strerror}") from None
-
-
-def print_table(table: Table, format: str | None, output: Path | None) -> None:
-    name = choose_format(format, output)
-    with destination(name, output) as out:
-        formats.write_table(table, name, out)
 
 
 def print_tables(table: Table, outputs: Sequence[Output], facts: "Facts | None" = None) -> None:

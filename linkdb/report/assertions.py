@@ -17,6 +17,8 @@ class Result(NamedTuple):
     page: str
     problem: str | None
     """None if it passed."""
+    line: int | None = None
+    """That of the first element that matches."""
 
 
 def unrecorded(db: sqlite3.Connection, selectors: Iterable[str]) -> list[str]:
@@ -42,9 +44,9 @@ def selector_results(
             True: "it must be absent" if selector in absent else None,
             False: "it must exist" if selector in exists else None,
         }
-        for recorded, page in select(db, sql("commands/assert"), {"selector": selector}):
+        for recorded, page, line in select(db, sql("commands/assert"), {"selector": selector}):
             found = None if recorded is None else bool(recorded)
-            yield Result(selector, found, page, problems[found])
+            yield Result(selector, found, page, problems[found], line)
 
 
 def recorded_meta(db: sqlite3.Connection) -> list[Checked]:

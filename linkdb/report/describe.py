@@ -38,10 +38,10 @@ def causes(finding: Finding) -> list[str]:
 
 
 def redirects(finding: Finding) -> list[str]:
-    """Each redirect, as `301 -> where it led`."""
+    """Each redirect, as `301 -> where it led`. A page that only refreshes to another has no such status."""
     led_to = [hop.url for hop in finding.hops[1:]] + [None]
     return [
-        f"{hop.status} -> {url or hop.location}"
+        f"{'refresh' if (hop.status or 0) < 300 else hop.status} -> {url or hop.location}"
         for hop, url in zip(finding.hops, led_to, strict=False)
         if url or hop.location
     ]

@@ -4,9 +4,9 @@ A folder with no known base URL, and the files that `check` reads, are crawled u
 reserved domain `.invalid` (RFC 6761). Nobody can open such a URL, so reports show a path in its place.
 """
 
-import posixpath
+import os
 import re
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,7 +15,7 @@ from linkdb.report.finding import Finding, Hop, Place
 from linkdb.report.table import Table
 from linkdb.store.reader import Facts
 
-_MAY_HOLD_URLS = ("url", "final_url", "first_page", "detail", "suggestion")
+_URL_FIELDS = ("url", "final_url", "first_page", "suggestion")
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 
 
@@ -23,48 +23,45 @@ class Display:
     def __init__(self, facts: Facts, *, for_programs: bool = False) -> None:
         """With `for_programs`, a folder keeps its made-up URLs, to match those of the crawl file."""
         base = facts.root or next(iter(facts.targets), "")
-        is_source = facts.is_source
-        hidden = is_source or (facts.folder and _is_made_up(base) and not for_programs)
-        self._prefix = (base if is_source else f"{urls.origin(base)}/") if hidden else None
-        self._tree = (facts.folder or ".").replace("\\", "/") if is_source else None
-        self._for_programs = for_programs
-        self._in_text = re.compile(re.escape(self._prefix or "") + r"\S*")
+        self._prefix = None
+        if facts.is_source:
+            self._prefix = base
+        elif facts.folder and _is_made_up(base) and not for_programs:
+            self._prefix = f"{urls.origin(base)}/"
+        self._source_root = facts.folder if facts.is_source else None
+        self._hides_statuses = facts.is_source and not for_programs
+        self._url_in_text = re.compile(re.escape(self._prefix or "") + r"\S*")
 
     def url(self, url: str) -> str:
         """A made-up URL as a path: `/guide/` in a built folder, `docs/guide.md` among source files."""
         if self._prefix is None or not url.startswith(self._prefix):
             return url
         rest = url.removeprefix(self._prefix)
-        if self._tree is None:
+        if self._source_root is None:
             return "/" + readable(rest)
         path, hash_sign, fragment = rest.partition("#")
-        file = posixpath.normpath(posixpath.join(self._tree, unquote(path).lstrip("/")))
-        return file + "/" * path.endswith("/") + hash_sign + readable(fragment)
+        return _source_path(self._source_root, path) + hash_sign + readable(fragment)
 
     def text(self, text: str) -> str:
         """The text, with each made-up URL in it as a path."""
         if self._prefix is None or self._prefix not in text:
             return text
-        return self._in_text.sub(lambda found: self.url(found[0]), text)
+        return self._url_in_text.sub(lambda found: self.url(found[0]), text)
 
     def finding(self, finding: Finding) -> Finding:
         if self._prefix is None:
             return finding
-        fields: dict[str, Any] = {
-            name: self.text(value) for name in _MAY_HOLD_URLS if (value := getattr(finding, name))
-        }
-        if self._tree and not self._for_programs and finding.is_internal and finding.status == 404:
-            fields |= {"status": None, "detail": fields.get("detail", "there is no such file")}
-        return replace(
-            finding,
-            **fields,
-            alternatives=tuple(map(self.url, finding.alternatives)),
-            hops=tuple(Hop(self.url(url), status, to and self.url(to)) for url, status, to in finding.hops),
-            found_on=tuple(map(self.place, finding.found_on)),
+        shown = {name: self.url(url) for name in _URL_FIELDS if (url := getattr(finding, name))}
+        fields: dict[str, Any] = vars(finding) | shown
+        fields["detail"] = finding.detail and self.text(finding.detail)
+        fields["alternatives"] = tuple(map(self.url, finding.alternatives))
+        fields["hops"] = tuple(
+            Hop(self.url(url), status, to and self.url(to)) for url, status, to in finding.hops
         )
-
-    def place(self, place: Place) -> Place:
-        return place if self._prefix is None else place._replace(page=self.url(place.page))
+        fields["found_on"] = tuple(Place(self.url(place.page), *place[1:]) for place in finding.found_on)
+        if self._hides_statuses and finding.is_internal:
+            fields["status"] = None  # No server answered. The detail says what is wrong with the file.
+        return Finding(**fields)
 
     def table(self, table: Table) -> Table:
         if self._prefix is None:
@@ -80,6 +77,14 @@ class Display:
 def readable(url: str) -> str:
     """`caf%C3%A9` as `café`, which a browser takes for the same URL. Invisible characters stay escaped."""
     return _NON_ASCII_ESCAPES.sub(_decoded, url) if "%" in url else url
+
+
+@lru_cache(1000)
+def _source_path(root: str, url_path: str) -> str:
+    """Relative to the current folder, unless `root` is absolute."""
+    path = os.path.join(root, unquote(url_path).lstrip("/"))
+    path = os.path.normpath(path) if os.path.isabs(path) else os.path.relpath(path)
+    return path.replace(os.sep, "/") + ("/" if url_path.endswith("/") else "")
 
 
 def _decoded(escapes: re.Match[str]) -> str:

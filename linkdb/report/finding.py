@@ -1,5 +1,6 @@
 """One entry of the report: a problem, and the places that have it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -115,6 +116,11 @@ def address(url: str, fragment: str | None) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str], total: int) -> str:
+    """`a, b and 3 more`."""
+    return ", ".join(names) + (f" and {total - len(names):,} more" if total > len(names) else "")
 
 
 def explain(reason: str | None, status: int | None, detail: str | None) -> str:

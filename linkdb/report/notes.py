@@ -7,7 +7,7 @@ from typing import Any
 
 from linkdb import urls
 from linkdb.reasons import REASONS
-from linkdb.report.finding import counted
+from linkdb.report.finding import counted, some_of
 from linkdb.report.state import State
 
 _NAMED_URLS = 3
@@ -86,5 +86,4 @@ def _robots_advice(db: sqlite3.Connection, reason: str) -> str:
 def _names(db: sqlite3.Connection, number: int, most: int, statement: str, *parameters: str) -> str:
     """The end of a note, which names the first of the `number` things that `statement` lists."""
     names = [name for (name,) in db.execute(f"{statement} order by 1 limit {most}", parameters)]
-    more = f" and {number - len(names):,} more" if number > len(names) else ""
-    return f". Affected: {', '.join(names)}{more}" if names else ""
+    return f". Affected: {some_of(names, number)}" if names else ""

@@ -1,14 +1,25 @@
 """The sentences that open and close the report, whatever its format."""
 
-from linkdb.report.finding import counted
+from linkdb.report.finding import counted, some_of
 from linkdb.report.judged import JudgedCrawl
+from linkdb.settings.options import Settings
 
 _STRICT = "the crawl is not complete, and --strict was given"
+_SURE_REPAIRS = """
+    select count(*)
+    from _suggestion s
+    cross join findings f on f.url = (select url from _url where id = s.url)
+        and f.fragment is nullif(s.fragment, '')
+    where s.sure and f.verdict = 'broken' and f.times_found > 0
+"""
 
 
 def subject(crawl: JudgedCrawl) -> str:
     """What was crawled. A folder comes with its base URL, since that decides which links are its own."""
     facts = crawl.facts
+    if facts.is_source:
+        files = crawl.db.execute("select file from pages order by file limit 3")
+        return some_of([file for (file,) in files], crawl.totals.pages)
     if not facts.folder:
         return ", ".join(facts.targets or facts.sites)
     base = facts.root or facts.targets[0]
@@ -17,18 +28,33 @@ def subject(crawl: JudgedCrawl) -> str:
 
 def heading(crawl: JudgedCrawl) -> list[str]:
     """What was crawled, how it was taken to be hosted, and how large it is."""
-    return [f"Crawled {subject(crawl)}", *explanation(crawl), size(crawl)]
+    verb = "Checked" if crawl.facts.is_source else "Crawled"
+    return [f"{verb} {subject(crawl)}", *explanation(crawl), size(crawl)]
 
 
 def explanation(crawl: JudgedCrawl) -> list[str]:
     """Where a folder's base URL and hosting rules came from."""
-    return crawl.display.text(crawl.facts.explanation).splitlines()
+    text = crawl.display.text(crawl.facts.explanation)
+    return [text[0].upper() + text[1:]] if text else []
+
+
+def repair_advice(crawl: JudgedCrawl) -> list[str]:
+    """One line if `linkdb fix` has files to edit and a sure repair for a broken link, else none."""
+    has_files = crawl.facts.folder or crawl.facts.settings.get("source")
+    if not (has_files and (number := crawl.db.execute(_SURE_REPAIRS).fetchone()[0])):
+        return []
+    if crawl.facts.is_source and "db" not in crawl.settings.given:
+        command = "check with --db crawl.db, then run linkdb fix"
+    else:
+        command = "run linkdb fix" + ("" if str(crawl.path) == Settings.db else f" --db {crawl.path}")
+    return [f"{counted(number, 'broken link has', 'broken links have')} a sure repair: {command}"]
 
 
 def size(crawl: JudgedCrawl) -> str:
     totals, seconds = crawl.totals, crawl.run["seconds"]
+    pages = counted(totals.pages, "file" if crawl.facts.is_source else "page")
     words = (
-        f"{counted(totals.pages, 'page')}, {counted(totals.links, 'link')} to {counted(totals.urls, 'URL')}"
+        f"{pages}, {counted(totals.links, 'link')} to {counted(totals.urls, 'URL')}"
         f" ({totals.internal:,} internal, {totals.external:,} external)"
     )
     return f"{words} in {duration(seconds)}" if seconds else words
@@ -67,7 +93,13 @@ def outcome(crawl: JudgedCrawl) -> str:
 def plain(crawl: JudgedCrawl) -> list[str]:
     """The notes and the totals, as the lines of a log."""
     notes = [f"note: {note}" for note in crawl.notes]
-    return [*notes, *heading(crawl), ", ".join(tallies(crawl).values()), outcome(crawl)]
+    return [
+        *notes,
+        *repair_advice(crawl),
+        *heading(crawl),
+        ", ".join(tallies(crawl).values()),
+        outcome(crawl),
+    ]
 
 
 def duration(seconds: float) -> str:

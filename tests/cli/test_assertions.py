@@ -23,15 +23,15 @@ def ask(site, capsys):
 def test_with_no_arguments_it_lists_what_was_recorded(ask, site):
     ran = ask.run("assert", "-f", "csv")
     assert ran.out.split("\r\n")[:-1] == [
-        "Selector,Exists,On page",
-        *("nav,true,/", "nav,false,/a", "marquee,false,/", "marquee,false,/a"),
+        "Selector,Exists,On page,Line",
+        *("nav,true,/,3", "nav,false,/a,", "marquee,false,/,", "marquee,false,/a,"),
     ]
     assert (ran.code, ran.err, site.seen) == (1, "1 of 4 checks failed\n", [])
 
 
 def test_filters_hide_rows_but_not_failures(ask):
     assert ask.rows("assert", "--exists", "nav", "--true", code=1) == [("nav", True, "/")]
-    assert ask.rows("assert", "--absent", "nav", "--false", code=1) == [("nav", False, "/a")]
+    assert ask.rows("assert", "--absent", "nav", "--false", code=1) == [("nav", False, "/a", None)]
     assert len(ask.rows("assert", "--absent", "marquee", "--true", "--false")) == 2
 
 
@@ -39,14 +39,14 @@ def test_a_new_selector_is_read_once_and_kept(ask, site):
     ran = ask.run("assert", "--absent", "blink", "-H", "X-Key: 7", "--workers", "0")
     assert ran.code == 1
     assert "again" in ran.err and "'blink'" in ran.err
-    assert ask.rows("assert", "--absent", "blink", "--true", code=1) == [("blink", True, "/a")]
+    assert ask.rows("assert", "--absent", "blink", "--true", code=1) == [("blink", True, "/a", 2)]
     assert [seen.headers["x-key"] for seen in site.seen if seen.path == "/a"] == ["7"]
 
 
 def test_a_page_that_cannot_be_read_again_fails_under_any_filter(ask, site):
     site.routes["/a"] = answer(404)
     assert ask.rows("assert", "--absent", "video", "--true", "--workers", "0", code=1) == [
-        ("video", "idk", "/a")
+        ("video", "idk", "/a", None)
     ]
 
 

@@ -22,11 +22,13 @@ def test_the_report_goes_to_stdout_and_decides_the_exit_code(serve, capsys):
 
 def test_a_file_gives_options_and_the_command_line_undoes_them(serve, monkeypatch):
     site = serve({"/": page("/#nowhere")})
-    Path("linkdb.toml").write_text(f"targets = '{site.url}'\nfragments = false\nheader = 'T: ${{A_TOKEN}}'")
-    monkeypatch.setenv("A_TOKEN", "hunter2")
+    Path("linkdb.toml").write_text(
+        f"targets = '{site.url}'\nfragments = false\nheader = 'T: ${{LINKDB_TOKEN}}'"
+    )
+    monkeypatch.setenv("LINKDB_TOKEN", "hunter2")
     assert (crawl(), site.seen[-1].headers["t"]) == (0, "hunter2")
     assert crawl("--fragments") == 1
-    monkeypatch.delenv("A_TOKEN")
+    monkeypatch.delenv("LINKDB_TOKEN")
     assert (crawl(), main(["report"])) == (2, 1)
 
 

@@ -5,13 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from linkdb.cli.output import print_table
+from linkdb.cli.output import choose_outputs, print_tables
 from linkdb.errors import LinkdbError
 from linkdb.report.table import Table
 from tests.support.shop import crawl_folder
 from tests.support.web import page
 
 TABLE = Table(["name"], [("café",)])
+
+
+def print_table(table, format, file):
+    print_tables(table, choose_outputs(format, file and [file]))
 
 
 @pytest.mark.parametrize(

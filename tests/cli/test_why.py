@@ -78,7 +78,7 @@ def test_links_that_arrive_by_a_redirect_are_listed(ask):
 
 
 def test_what_was_left_out_names_the_option_that_would_change_it(ask):
-    assert "--robots ignore" in told(ask, "private", "verdict")[0][2]
+    assert "--robots-ignore" in told(ask, "private", "verdict")[0][2]
     assert told(ask, "private", "robots")[0][2].startswith("not allowed")
     assert "--mode site" in told(ask, "/outside", "read")[0][2]
 

@@ -1,5 +1,6 @@
 import gc
 import json
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import FrozenInstanceError
@@ -82,9 +83,13 @@ def test_an_ignored_link_is_not_a_place_of_the_finding():
         ("external:skipped", ["skipped https://elsewhere.invalid/"]),
         ("external", ["skipped https://elsewhere.invalid/"]),
         ("ok", ["ok /", "ok /a"]),
+        ("404", ["broken /gone", "broken /moved-away"]),
+        ("4xx", ["broken /gone", "broken /moved-away", "unverified /locked"]),
+        ("30x", ["redirect /old"]),
+        ("200,external:404", []),
     ],
 )
-def test_show_and_fail_on_take_verdicts_and_reasons(serve, outcomes, expected):
+def test_show_and_fail_on_take_verdicts_reasons_and_statuses(serve, outcomes, expected):
     site, crawl = crawl_shop(serve)
     assert listed(site, crawl.findings(outcomes)) == expected
     again = linkdb.open("crawl.db", fail_on=outcomes)
@@ -98,7 +103,8 @@ def test_a_page_that_was_not_read_can_fail_the_run(serve):
     (failure,) = crawl.failures()
     assert (failure.verdict, failure.page_count, failure.found_on[0].page) == ("unread", 1, site.url)
     assert crawl.notes == [
-        "1 page not read for links (max-depth): too many clicks from a start page; raise --max-depth",
+        "1 page not read for links (max-depth): too many clicks from a start page; raise --max-depth."
+        f" Affected: {site.url}a",
         "1 failure hidden by --show; use --show broken,unverified,max-depth",
     ]
 
@@ -124,7 +130,7 @@ def test_a_crawl_that_has_not_stopped_gives_the_same_report(serve):
     sealed = crawl.report("json"), crawl.report(by_page=True)
     crawl.close()
     with closing(sqlite3.connect("crawl.db")) as db, db:
-        schema.unseal(db)
+        schema.update(db)
     running = linkdb.open("crawl.db")
     assert (running.report("json"), running.report(by_page=True)) == sealed
 
@@ -135,6 +141,28 @@ def test_notes_name_the_option_that_would_help(serve):
     site = serve({"/": page("/app#x", "/raw"), "/app": shell, "/raw": untyped, "/app.js": answer(body="1")})
     notes = "\n".join(linkdb.crawl(site.url, workers=0, fragments=False).notes)
     assert all(words in notes for words in ("use --render", "use --fragments", "Content-Type"))
+
+
+def test_a_note_names_the_pages_that_it_is_about():
+    shell = '<!doctype html><div id="root"></div><script src="/app.js"></script>'
+    (note,) = crawl_folder({f"{n}.html": shell for n in range(7)} | {"app.js": "1"}).notes
+    assert note.endswith(
+        "Affected: dist/0.html, dist/1.html, dist/2.html, dist/3.html, dist/4.html and 2 more"
+    )
+
+
+def test_the_note_on_robots_gives_the_option_that_checks_those_links(serve):
+    other = serve({"/robots.txt": answer(body="User-agent: *\nDisallow: /", content_type="text/plain")})
+    site = serve({"/": page(other.url + "gone")})
+    (note,) = linkdb.crawl(site.url, workers=0, allow_private=True).notes
+    host = re.search(r"--robots-ignore (\S+)\. Affected", note)[1]
+    assert linkdb.crawl(site.url, workers=0, allow_private=True, robots_ignore=host).totals.broken == 1
+
+
+def test_a_bad_baseline_is_blamed_on_its_own_option():
+    crawl_folder({"index.html": page()}).close()
+    with pytest.raises(LinkdbError, match="name another with --baseline"):
+        linkdb.open("crawl.db", baseline="dist/index.html")
 
 
 def test_what_the_baseline_had_is_listed_last_and_does_not_fail(serve):

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from xml.etree import ElementTree
@@ -55,3 +56,33 @@ def test_a_running_crawl_is_told_from_a_killed_one(serve):
 
     linkdb.crawl(serve({"/": page("/b"), "/b": second_page}).url, workers=0).close()
     assert reports[-1] == (1, "Unfinished: the crawl is still running.")
+
+
+def read_one_row():
+    """As a command does whose output is blocked: it has begun a listing, and goes no further."""
+    crawl = linkdb.open("crawl.db")
+    rows = crawl.db.execute("select * from links")
+    rows.fetchone()
+    return crawl, rows
+
+
+def test_a_blocked_reader_keeps_no_results_out_of_the_file(serve):
+    readers = []
+
+    def slow_page(request):
+        readers.append(read_one_row())
+        return page("/gone")
+
+    linkdb.crawl(serve({"/": page("/a", "/a", "/a"), "/a": slow_page}).url, workers=0).close()
+    shutil.copy("crawl.db", "copy.db")
+    assert readers
+    assert linkdb.open("copy.db").totals.broken == 1
+
+
+def test_a_blocked_reader_does_not_hold_up_the_next_crawl(serve):
+    site = serve({"/": page("/a", "/b", "/c")})
+    linkdb.crawl(site.url, workers=0).close()
+    _crawl, rows = read_one_row()
+    site.routes["/a"] = page()
+    assert linkdb.crawl(site.url, workers=0).totals.broken == 2
+    assert len(rows.fetchall()) == 2

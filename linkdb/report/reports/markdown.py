@@ -37,7 +37,7 @@ def _opening(crawl: JudgedCrawl) -> str:
         f"## Links of {escape.markdown(summary.subject(crawl))}",
         f"**{summary.outcome(crawl)}** {', '.join(summary.tallies(crawl).values())}.",
         f"{summary.size(crawl)}.",
-        *map(escape.markdown, summary.explanation(crawl)),
+        *map(escape.markdown, [*summary.explanation(crawl), *summary.repair_advice(crawl)]),
         "\n".join(f"- note: {escape.markdown(note)}" for note in crawl.notes),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -141,7 +141,10 @@ def _ending(crawl: JudgedCrawl, terminal: Terminal) -> Iterator[str]:
         first, *rest = _wrap(note, terminal, "note: ", "      ")
         yield terminal.paint("note:", "yellow") + first.removeprefix("note:")
         yield from rest
-    if crawl.notes:
+    advice = summary.repair_advice(crawl)
+    for sentence in advice:
+        yield from (terminal.paint(line, "green") for line in _wrap(sentence, terminal, "", "  "))
+    if crawl.notes or advice:
         yield ""
     for line in summary.heading(crawl):
         yield from _wrap(line, terminal, "", "  ")

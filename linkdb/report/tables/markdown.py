@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from linkdb.report.escape import markdown as escape
+from linkdb.report import escape
 from linkdb.report.table import Table, as_text
-
-__all__ = ["escape", "lines", "write"]
 
 
 def write(table: Table, out: TextIO) -> None:
@@ -20,4 +18,4 @@ def lines(table: Table) -> Iterator[str]:
 
 
 def _row(cells: Iterable[object]) -> str:
-    return "| " + " | ".join(escape(as_text(cell)) for cell in cells) + " |\n"
+    return "| " + " | ".join(escape.markdown(as_text(cell)) for cell in cells) + " |\n"

@@ -22,7 +22,9 @@ def test_json_has_totals_run_hosts_notes_and_findings(serve):
     report = json.loads(crawl.report("json"))
     assert list(report) == ["totals", "run", "hosts", "notes", "findings"]
     assert report["run"]["settings"]["retries"] == 0 and report["run"]["stop_reason"]
-    assert [(host["origin"], host["requests"]) for host in report["hosts"]] == [(site.origin, len(site.seen))]
+    (host,) = report["hosts"]
+    assert host["origin"] == site.origin
+    assert host["requests"] == len(site.seen) + 1  # The server does not list the test for soft 404s.
     finding = report["findings"][1]
     (row,) = crawl.query("select * from findings where url = ?", [finding["url"]])
     assert row.items() <= finding.items()

@@ -39,7 +39,7 @@ def test_a_folder_shows_files_and_its_base_url():
 
 
 @pytest.mark.parametrize("by_page", [False, True])
-@pytest.mark.parametrize("format", ["text", "markdown"])
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
 def test_a_made_up_host_is_not_shown(format, by_page):
     crawl = crawl_folder({"index.html": page("/gone", "/#lost")}, exists="nav")
     assert "site.invalid" not in crawl.report(format, by_page=by_page)
@@ -47,7 +47,9 @@ def test_a_made_up_host_is_not_shown(format, by_page):
 
 def test_a_clean_crawl_is_only_its_totals():
     lines = crawl_folder({"index.html": page("/")}).report().splitlines()
-    assert (len(lines), lines[-1]) == (4, "Passed: the crawl is complete.")
+    assert lines[0] == "Crawled dist"
+    assert "--base-url" in lines[1] and "--hosting" in lines[1]
+    assert lines[3:] == ["0 broken, 0 unverified, 0 redirects, 0 skipped", "Passed: the crawl is complete."]
 
 
 def test_a_failed_assertion_is_one_entry_for_all_its_pages():
@@ -71,14 +73,6 @@ def test_a_vanished_page_says_why_it_has_no_place(format):
     crawl_folder({"index.html": page(), "old.html": page()}, db="main.db")
     os.remove("dist/old.html")
     assert "linked from no page" in crawl_folder({"index.html": page()}, baseline="main.db").report(format)
-
-
-def test_a_link_that_forgets_the_base_path_is_noted():
-    links = page("/guide/", "/proj/", "https://site.invalid/blog/", "//site.invalid/shop/")
-    notes = crawl_folder({"index.html": links}, base_url="https://site.invalid/proj/", external=False).notes
-    assert (
-        notes[-1] == "1 unchecked link from the host's root, such as /guide/, may lack the base path /proj/"
-    )
 
 
 def test_colour_is_for_terminals_without_no_color(serve, monkeypatch):
