@@ -37,9 +37,9 @@ runs:
       run: |
         venv="$RUNNER_TEMP/linkdb-venv"
         "$PYTHON" -I -m venv "$venv"
-        if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "python=$python" >> "$GITHUB_OUTPUT"
+        if [ "$RUNNER_OS" = Windows ]; then bin="$venv/Scripts"; else bin="$venv/bin"; fi
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$bin/python" >> "$GITHUB_OUTPUT"
 
     # The arguments are split by Python, so that the shell never runs any part of them.
     - id: run
