@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from datasette.database import Database
 from datasette.utils.asgi import NotFound
+from datasette.views.base import DatasetteError
 
 from linkdb.errors import LinkdbError
 from linkdb.report.canned import Query, canned
@@ -36,11 +37,17 @@ class CrawlFile(Database):  # type: ignore[misc]
         """The one that the last query read. The cells of a page are too many to ask for the latest."""
 
     async def snapshot(self) -> Snapshot:
-        return await asyncio.to_thread(self._snapshots.current)
+        return await asyncio.to_thread(self._current)
+
+    def _current(self) -> Snapshot:
+        try:
+            return self._snapshots.current()
+        except LinkdbError as error:  # The file was deleted or damaged since the start.
+            raise DatasetteError(str(error), "Cannot read the crawl", status=503) from None
 
     async def execute_fn(self, fn: Callable[[sqlite3.Connection], T]) -> T:
         def run() -> T:
-            snapshot = self.last_snapshot = self._snapshots.current()
+            snapshot = self.last_snapshot = self._current()
             with snapshot.connect() as db:
                 self.ds._prepare_connection(db, self.name)
                 return fn(db)

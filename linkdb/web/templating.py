@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from datasette.utils.asgi import Response
+from datasette.views.base import DatasetteError
 
-from linkdb.errors import LinkdbError
 from linkdb.report import escape
 from linkdb.report.diff_formats import heading, tally
 from linkdb.report.display import readable
@@ -62,6 +62,6 @@ async def _unfinished(datasette: Any, names: list[str]) -> dict[str, State]:
         try:
             if name in names and (state := (await crawl.snapshot()).state).name != "finished":
                 states[name] = state
-        except LinkdbError:
+        except DatasetteError:
             continue  # This is the page that says why the file cannot be read.
     return states

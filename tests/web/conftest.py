@@ -26,5 +26,6 @@ def client_of():
 def tab(browser, web):  # noqa: F811
     """A browser tab on the module's `web`."""
     tab = browser.new_page(base_url=str(web.base_url))
+    tab.set_default_timeout(15_000)
     yield tab
     tab.close()

@@ -11,11 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from datasette import hookimpl
-from datasette.handle_exception import handle_exception as show_error
-from datasette.views.base import DatasetteError
 from markupsafe import Markup
 
-from linkdb.errors import LinkdbError
 from linkdb.web import templating
 from linkdb.web.cells import url_cell
 from linkdb.web.database import CrawlFile, crawls
@@ -60,14 +57,6 @@ def register_routes() -> list[tuple[str, Any]]:
 @hookimpl  # type: ignore[untyped-decorator]
 def asgi_wrapper() -> Any:
     return guarded
-
-
-@hookimpl  # type: ignore[untyped-decorator]
-def handle_exception(datasette: Any, request: Any, exception: Exception) -> Any:
-    """A file that was deleted or damaged since the start is no bug, so it gets no traceback."""
-    if not isinstance(exception, LinkdbError):
-        return None
-    return show_error(datasette, request, DatasetteError(str(exception), "Cannot read the crawl", status=503))
 
 
 @hookimpl  # type: ignore[untyped-decorator]
