@@ -93,6 +93,7 @@ def _subject(path: Path) -> set[str]:
 def _find_changes(db: sqlite3.Connection, renames: Renames, scripts: tuple[str, ...]) -> None:
     db.create_function("addresses", 1, lambda url: json.dumps(renames.move.addresses(url)))
     db.create_function("renamed_targets", 3, lambda *link: json.dumps(renames.targets(*link)))
+    db.create_function("same_file", 1, renames.same_file.get)
     db.create_function("same_text", 2, renames.move.same_text)
     # Python handles Ctrl-C only while it runs. The exception is lost in the callback, which aborts the query.
     db.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from linkdb.rebase import Move
-from linkdb.settings.options import SCOPE_KEYS
+from linkdb.settings.options import SCOPE_KEYS, Settings, stored
 from linkdb.store.reader import Facts, facts
 
 # Targets and the base URL are spoken of by themselves; tasks change nothing that is compared.
@@ -30,8 +30,9 @@ def _differences(old: Facts, new: Facts, move: Move) -> Iterator[str]:
     changes = []
     if {move.url(target) for target in old.targets} != set(new.targets):
         changes.append(f"the target was {_shown(old.targets)}, now {_shown(new.targets)}")
+    defaults = stored(Settings())  # for the options that an older version did not have
     for key in _COMPARED:
-        before, after = _shown(old.settings.get(key)), _shown(new.settings.get(key))
+        before, after = (_shown(side.settings.get(key, defaults.get(key))) for side in (old, new))
         if not move.same_text(before, after):
             changes.append(f"--{key.replace('_', '-')} was {before}, now {after}")
     if changes:

@@ -32,14 +32,14 @@ class Snapshot:
     A copy is deleted when the last request that uses it has ended.
     """
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, *, was_running: bool) -> None:
         self.file = file
         cleanup = ExitStack()
         weakref.finalize(self, cleanup.close)
         self.path = cleanup.enter_context(reader.readable(file))
         with self.connect() as db, reader.translated(file):
             self.facts = reader.facts(db)
-            self.state = read_state(db, file)
+            self.state = read_state(db, file, was_running=was_running)
         self.display = Display(self.facts)
         self._results: dict[object, Any] = {}
 
@@ -81,10 +81,7 @@ class Snapshots:
 
     def _take(self) -> _Taken:
         began, version = time.monotonic(), self._version()
-        snapshot = Snapshot(self._file)
-        if version.is_running and snapshot.state.name == "killed" and self._version() != version:
-            return self._take()  # The crawl ended while it was being copied.
-        ended = time.monotonic()
+        snapshot, ended = Snapshot(self._file, was_running=version.is_running), time.monotonic()
         return _Taken(snapshot, version, ended + max(_MIN_AGE_SECONDS, _AGE_PER_COST * (ended - began)))
 
     def _version(self) -> _Version:

@@ -57,8 +57,9 @@ select d.url, d.kind, v.url,
     end
 from {here}._document d
 cross join {here}._outcome own on own.url = d.url
-left join {there}._outcome v on v.url = (
-    select t.{there} from twin t where t.{here} = d.url and t.fit < 2 order by t.fit limit 1
+left join {there}._outcome v on v.url = coalesce(
+    (select r.{there} from readdressed r where r.{here} = d.url),
+    (select t.{there} from twin t where t.{here} = d.url and t.fit < 2 order by t.fit limit 1)
 )
 left join {there}._document e on e.url = v.url
 left join {there}._unread n on n.url = v.url

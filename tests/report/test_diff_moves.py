@@ -127,3 +127,25 @@ def test_an_outside_link_that_was_skipped_as_known_is_not_fixed(serve):
     crawl("old.db", site.url, allow_private=True)
     crawl("new.db", site.url, allow_private=True, baseline="old.db", new_external=True)
     assert rows(other.origin) == [("not-rechecked", "/rotten", None, "404", "skipped: known-external")]
+
+
+def test_a_file_that_other_hosting_serves_at_another_url_is_the_same_page():
+    for folder, hosting in (("old", "plain"), ("new", "cloudflare")):
+        Path(folder).mkdir()
+        Path(folder, "index.html").write_text(page("a.html"))
+        Path(folder, "a.html").write_text("<a href=gone></a>")
+        crawl(f"{folder}.db", folder, hosting=hosting)
+    assert [row[:2] for row in rows("https://site.invalid")] == [
+        ("still-broken", "/gone"),
+        ("redirect-changed", "/a.html"),
+    ]
+
+
+def test_an_old_dead_redirect_rule_is_known_in_a_folder_of_another_name():
+    for folder in ("old", "new"):
+        Path(folder).mkdir()
+        Path(folder, "index.html").write_text(page())
+        Path(folder, "_redirects").write_text("/rule /dead 301")
+        crawl(f"{folder}.db", folder)
+    with linkdb.open("new.db", baseline="old.db") as judged:
+        assert [finding.known for finding in judged.findings()] == [True]

@@ -32,7 +32,7 @@ def web(tmp_path_factory, client_of):
         build({"dist/0.html": page(*(f"/dead-{n:04}" for n in range(DEAD)), extra="<a href=/>=1+1</a>")})
         build({"dist/guide.html": page(), "dist/1.html": page("guid.html"), "dist/2.html": page("guid.html")})
         build({"src/1.md": "# One\n\nSee [to 1](guid.html).\n"})
-        linkdb.crawl("dist", db="new.db", source=["src"]).close()
+        linkdb.crawl("dist", db="new.db", source="src").close()
     with client_of(*(folder / f"{name}.db" for name in ("old", "themed", "new"))) as client:
         yield client
 
@@ -66,7 +66,7 @@ def test_a_download_keeps_the_filter_order_and_columns_and_has_no_formula(web):
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("/new.csv?sql=select+nothing", "no such column"),
+        ("/new.csv?sql=select+missing", "no such column"),
         ("/new.csv?sql=delete+from+runs", "must be a SELECT"),
         ("/new/slowest.csv?limit=ten", "whole number"),
         ("/new.csv", "Name a table"),

@@ -54,7 +54,7 @@ def test_a_query_takes_its_parameters(web, site):
 
 def test_findings_have_facets_and_internal_tables_are_not_listed(web):
     facets = web.get(f"{NEW_PATH}/findings.json").json()["facet_results"]
-    assert {one["value"] for one in facets["verdict"]["results"]} == {"broken", "unverified"}
+    assert {one["value"] for one in facets["verdict"]["results"]} == {"broken", "unverified", "redirect"}
     listed = web.get(f"{NEW_PATH}.json").json()
     assert {one["name"] for one in listed["tables"] + listed["views"]} == set(NAMES)
 
