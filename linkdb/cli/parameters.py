@@ -109,7 +109,6 @@ def parameters_of(function: Function) -> list[Parameter]:
         if not hasattr(one.annotation, "__metadata__"):
             continue
         kind, declared = get_args(one.annotation)
-        declared = _from_typer(declared)
         if get_origin(kind) in (Union, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
         is_list, required = get_origin(kind) is list, one.default is one.empty
@@ -118,24 +117,3 @@ def parameters_of(function: Function) -> list[Parameter]:
             Parameter(one.name, declared, kind, is_list, None if required else one.default, required)
         )
     return found
-
-
-def _from_typer(info: Any) -> Option:
-    if isinstance(info, Option):
-        return info
-    is_argument = type(info).__name__ == "ArgumentInfo"
-    flags = (
-        () if is_argument else [flag for flag in (info.default, *info.param_decls) if isinstance(flag, str)]
-    )
-    complete = info.autocompletion
-    if complete and not inspect.signature(complete).parameters:
-        complete = lambda _: info.autocompletion()  # noqa: E731
-    return (Argument if is_argument else Option)(
-        *flags,
-        metavar=info.metavar or "",
-        help=info.help or "",
-        group=info.rich_help_panel or "Options",
-        complete=complete,
-        min=info.min or 0,
-        max=info.max,
-    )

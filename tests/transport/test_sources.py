@@ -71,6 +71,7 @@ async def test_urls_start_at_the_repository_and_paths_at_the_current_folder(monk
     assert response.file == str(Path("../README.md"))
     assert await response.read() == b"README.md"
     assert await response.read() == b""
+    await response.aclose()
 
 
 async def test_a_folder_answers_with_its_readme():

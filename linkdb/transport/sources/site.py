@@ -6,11 +6,11 @@ A URL's segments are looked up in folder listings, which gives exact letter case
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from urllib.parse import quote, unquote
 
 from linkdb.errors import LinkdbError
 from linkdb.extract.formats import ABOVE_ROOT, BASE_URL, SCANNED_TEXT, type_of_source
 from linkdb.transport.base import FetchError, Request, Response
+from linkdb.transport.files import FileResponse, decode, encode, printable
 from linkdb.transport.local import LinkList, LocalSite
 from linkdb.transport.machine import raise_if_exhausted
 from linkdb.transport.sources.inputs import find_documents, repository_root
@@ -19,7 +19,6 @@ STDIN_NAME = "(stdin)"
 
 _OTHER_FILE = "application/octet-stream"
 _FOLDER_PAGES = ("readme.md", "readme.markdown", "readme.rst", "index.html")
-_PLAIN_IN_PATHS = "/!$&'()*+,:;=@[]|"
 _LISTINGS_KEPT = 4096
 # GitHub shows a file at /OWNER/PROJECT/blob/BRANCH/PATH, so `../../issues` in a README is a common link.
 _STEPS_TO_PROJECT_PAGE = 2
@@ -45,7 +44,7 @@ def open_sources(inputs: Sequence[str], stdin: bytes | None = None) -> LocalSite
 
 def url_of(path: str) -> str:
     """The made-up URL of a path that is relative to the root."""
-    return BASE_URL + quote(path.replace(os.sep, "/"), safe=_PLAIN_IN_PATHS, errors="surrogateescape")
+    return BASE_URL + encode(path.replace(os.sep, "/"))
 
 
 def _root_of(documents: Sequence[str]) -> str:
@@ -104,7 +103,7 @@ class SourceSite:
             if repository_root(self._root):
                 return Response(404, detail="it leads out of the repository")
             start = os.path.normpath(os.path.join(start, *[os.pardir] * steps_up))
-        names = [unquote(segment, errors="surrogateescape") for segment in address.split("/") if segment]
+        names = [decode(segment) for segment in address.split("/") if segment]
         try:
             return self._answer(start, names, as_code="plain=1" in query.split("&"))
         except PermissionError:
@@ -151,11 +150,11 @@ class SourceSite:
     def _file(self, path: str, media_type: str) -> Response:
         if media_type == _OTHER_FILE:
             return Response(200, {"content-type": media_type}, file=self._as_typed(path))
-        return _DocumentResponse(path, media_type, self._as_typed(path))
+        return FileResponse(path, media_type, shown=self._as_typed(path))
 
     def _as_typed(self, path: str) -> str:
         relative = path.removeprefix(self._here) if path.startswith(self._here) else os.path.relpath(path)
-        return os.fsencode(relative or ".").decode(errors="replace")
+        return printable(relative or ".")
 
 
 def _list(folder: str) -> dict[str, bool]:
@@ -164,24 +163,3 @@ def _list(folder: str) -> dict[str, bool]:
         return {
             entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir() for entry in entries
         }
-
-
-class _DocumentResponse(Response):
-    def __init__(self, path: str, media_type: str, file: str) -> None:
-        super().__init__(
-            200, {"content-type": media_type, "content-length": str(os.path.getsize(path))}, file=file
-        )
-        self.path = self._path = path
-        self._offset = 0
-
-    async def read(self) -> bytes:
-        try:
-            # A local read is quicker than the hand-over to a thread.
-            with open(self._path, "rb") as file:  # noqa: ASYNC230
-                file.seek(self._offset)
-                piece = file.read(1 << 20)
-        except OSError as error:
-            raise_if_exhausted(error)
-            raise FetchError("unreadable", f"the file cannot be read: {error.strerror}") from error
-        self._offset += len(piece)
-        return piece
