@@ -40,7 +40,8 @@ _VENDOR_ACTIONS = re.compile(
         [
             r"[?&]do=(?:edit|draft|draftdel)(?:&|$)",  # DokuWiki locks a page when its editor is opened
             r"/post\.php\?(?:.*&)?action=edit(?:&|$)",  # so does WordPress
-            r"/wp-admin/(?:post-new|customize|site-editor|upgrade)\.php",  # these save a draft or migrate
+            # Opening one of these screens saves a draft or a setting.
+            r"/wp-admin/(?:post-new|customize|\w+-editor|upgrade|options-permalink|widgets|nav-menus)\.php",
             r"[?&](?:add[-_]to[-_](?:cart|wishlist)|remove_item)=",  # WooCommerce
             r"\.php(?:/[^?]*)?\?(?:.*&)?hash=(?:[0-9a-f]{8}|hidden)(?:&|$)|[?&]mark_time=",  # phpBB
             r"/form_key/",  # Magento

@@ -22,11 +22,14 @@ _FEW_VARIANTS = 5
 _DIGITS = re.compile(r"[0-9]+")
 _CLOCK = re.compile(r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b|[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b")
 
-# A wiki may say nofollow on its start page too: DokuWiki does on any page changed in the last five days. Its
-# histories, old revisions and managers are then told by their parameters. The keys are generator meta tags.
+# A wiki's histories, old revisions and special pages, by its generator meta tag. Their nofollow counts even
+# if the start page says it too, as DokuWiki's does for five days after each change.
 _WIKI_TOOLS = {
     "DokuWiki": re.compile(r"[?&](?:do|rev|idx|media|image|ns)="),
-    "MediaWiki": re.compile(r"[?&](?:action|oldid|diff|title=Special(?::|%3A)[^&]*&\w+)="),
+    "MediaWiki": re.compile(
+        r"[?&](?:action|oldid|diff)=|/api\.php"
+        r"|[/=](?:Special|Spezial|Sp%C3%A9cial|Especial|Speciale|Speciaal|Specjalna)(?::|%3A)"
+    ),
 }
 
 
@@ -78,23 +81,21 @@ class Traps:
             return None
         if is_start and facts.nofollow:
             self.nofollow_hosts.add(urls.site(url))
-        # Only a query makes a page dispensable: the plain address is the one that people link to.
-        may_drop = "?" in url and not is_start
-        if may_drop and facts.nofollow and self._heeds_nofollow(url, content):
+        if facts.nofollow and not is_start and self._heeds_nofollow(url, content):
             return "nofollow"
-        if self._repeats(url, content, facts.content_hash) and may_drop:
+        # The address with no query is the one that people link to, so it is never the repeat.
+        if self._repeats(url, content, facts.content_hash) and "?" in url and not is_start:
             return "repeated"
         if content.text and self._calendars.watches(url):
             self._calendars.review(url, content)
         return None
 
     def _heeds_nofollow(self, url: str, content: Content) -> bool:
-        """A staging site says nofollow on every page, and is there to be checked all the same."""
-        if urls.site(url) not in self.nofollow_hosts:
-            return True
-        generator = next((value for name, value in content.meta if name == "generator"), "")
-        tools = _WIKI_TOOLS.get(generator.partition(" ")[0])
-        return tools is not None and tools.search(url) is not None
+        generator = next((value for name, value in content.meta if name == "generator"), "").partition(" ")[0]
+        if urls.site(url) in self.nofollow_hosts:  # a staging site says it everywhere, and is to be checked
+            return generator in _WIKI_TOOLS and _WIKI_TOOLS[generator].search(url) is not None
+        # MediaWiki's special pages need no query. Their namespace has another name in each language.
+        return "?" in url or (generator == "MediaWiki" and ":" in urls.path(url))
 
     def _repeats(self, url: str, content: Content, content_hash: str | None) -> bool:
         """Whether an earlier page of this path had the same text, and links to the same paths."""

@@ -130,6 +130,8 @@ def test_nofollow_counts_on_a_page_with_a_query_unless_the_start_page_says_it(is
     assert review("/a") is None
     assert review("/a?do=history") == (None if is_staging else "nofollow")
     assert review("/doku.php?id=a&do=diff", meta=[("generator", "DokuWiki")]) == "nofollow"
+    assert review("/wiki/Special:Log", meta=[("generator", "MediaWiki 1.39")]) == "nofollow"
+    assert review("/wiki/Guide", meta=[("generator", "MediaWiki 1.39")]) is None
 
 
 def test_a_runaway_queue_is_named():
