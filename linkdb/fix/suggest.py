@@ -80,7 +80,9 @@ class Suggester:
         for (fragment,) in self._db.execute(_FRAGMENTS_LINKED, (url,)).fetchall():
             if unquote(fragment) not in self._anchors(found.url):
                 anchor = self._for_anchor(found.url, found.url, fragment, is_internal=True)
-                if anchor and anchor.sure:
+                if not (anchor and anchor.sure) and (changes := self._changes()):
+                    anchor = changes.earlier_suggestion(url, fragment)
+                if anchor and anchor.sure and anchor.url.startswith(found.url + "#"):
                     yield fragment, found._replace(url=anchor.url, alternatives=())
 
     def _for_anchor(self, url: str, page: str, fragment: str, is_internal: bool) -> Suggestion | None:
