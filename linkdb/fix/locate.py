@@ -9,7 +9,6 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -34,10 +33,11 @@ _Key = tuple[Callable[[PageLink], Hashable], Callable[[Place], Hashable]]
 
 def locate_faults(db: sqlite3.Connection, folder: str) -> Iterator[tuple[PageLink, str, int, int]]:
     """Each faulty or redirected link that is written in the folder, with its file, line and column."""
-    locator = _Locator(db, SourceFiles(db, folder))
+    sources = SourceFiles(db, folder)
+    locator = _Locator(db, sources)
     for page in repairs.pages_with_faults(db):
         for link, (file, written) in locator.locate(page).items():
-            yield link, file, written.line, written.column
+            yield link, sources.name_of(file), written.line, written.column
 
 
 class _Locator:
@@ -63,7 +63,8 @@ class _Locator:
         ]
         by_file: _Key = (self._file_of_link, self._file_of_place)
         by_name: _Key = (_name_of_link, _name_of_place)
-        for key in (*exact, by_file, by_name):
+        by_fragment: _Key = (lambda link: unquote(link.fragment or ""), _fragment_of_place)
+        for key in (*exact, by_file, by_name, by_fragment):
             pairing.pair(key, by_text=True)
         for key in (*exact, by_file):
             pairing.pair(key, accept=lambda written: written.is_rendered or written.text is None)
@@ -73,17 +74,13 @@ class _Locator:
 
     def _same_file(self, url: str) -> str | None:
         """A style sheet is copied, not built."""
-        wanted = "/" + unquote(urls.path(url)).lstrip("/")
-        folder = self._sources.folder + "/"
-        names = self._by_name.get(posixpath.basename(wanted), []) if wanted.endswith(".css") else []
-        same = [
-            file for file in names if wanted.endswith("/" + file.removeprefix(folder).removeprefix("static/"))
-        ]
+        name = unquote(posixpath.basename(urls.path(url)))
+        same = self._by_name.get(name, []) if name.endswith(".css") else []
         return same[0] if len(same) == 1 else None
 
     def _included(self, file: str) -> Iterator[str]:
         """The files among the sources that this one names in an include or an import."""
-        for path in dict.fromkeys(_INCLUDE.findall(Path(file).read_text("utf-8", "replace"))):
+        for path in dict.fromkeys(_INCLUDE.findall(self._sources.read(file).decode(errors="replace"))):
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), path))
             same_name = [one for one in self._by_name.get(posixpath.basename(path), []) if one != file]
             ending = "/" + path.removeprefix("@site").lstrip("./")
@@ -106,7 +103,7 @@ class _Locator:
 
     def _file_of_place(self, place: Place) -> Hashable:
         path, _, fragment = map(unquote, place.written.href.partition("#"))
-        start = self._sources.folder if path.startswith("/") else posixpath.dirname(place.file)
+        start = "" if path.startswith("/") else posixpath.dirname(place.file)
         file = posixpath.normpath(posixpath.join(start, path.lstrip("/"))) if path else place.file
         return paths.stem(file), fragment
 
@@ -150,11 +147,20 @@ class _Pairing:
         rendered = [place for place in places if place.written.is_rendered]
         if len(places) > len(numbers) == len(rendered):
             places = rendered
-        is_one_definition = len({(place.file, place.written.start) for place in places}) == 1
-        if len(places) == len(numbers) or (is_one_definition and len(places) > len(numbers)):
+        is_one_address = len({(place.file, place.written.start) for place in places}) == 1
+        is_in_order = all(one.written.is_in_flow and one.file == places[0].file for one in places)
+        if not (is_one_address or is_in_order):
+            return
+        if len(places) == len(numbers) or (is_one_address and len(places) > len(numbers)):
             self._place_of.update(zip(numbers, places, strict=False))
+        elif len(places) == 1 and self._is_linked_image(numbers):
+            self._place_of.update(dict.fromkeys(numbers, places[0]))
         elif len(places) < len(numbers) and any(self._links[number].is_faulty for number in numbers):
             self._surplus.append((numbers, places))
+
+    def _is_linked_image(self, numbers: list[int]) -> bool:
+        """Generators put a link to an image around the image."""
+        return numbers[1:] == [numbers[0] + 1] and [self._links[one].tag for one in numbers] == ["a", "img"]
 
 
 def _as_url(page: str, place: Place) -> Hashable:
@@ -173,6 +179,10 @@ def _name_of_place(place: Place) -> Hashable:
     path, _, fragment = map(unquote, place.written.href.partition("#"))
     is_local = path and ":" not in path and not path.startswith("//")
     return is_local and (segments(posixpath.normpath(posixpath.join(place.file, "..", path)))[-1:], fragment)
+
+
+def _fragment_of_place(place: Place) -> Hashable:
+    return place.written.text and unquote(place.written.href.partition("#")[2])
 
 
 def _end_of_link(link: PageLink) -> Hashable:

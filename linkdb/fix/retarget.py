@@ -1,6 +1,5 @@
 """How a link must be written to reach another URL, in a page itself or in a generator's source file."""
 
-import posixpath
 from urllib.parse import unquote
 
 from linkdb import urls
@@ -21,7 +20,7 @@ def in_source(link: PageLink, written: Written, target: str, sources: SourceFile
     An author names a source file, which the generator turns into a URL, or else writes the URL.
     """
     old_path, address = rewrite.split(written.href)[0], rewrite.split(target)[0]
-    file = link.source_file or ""
+    file = sources.from_name(link.source_file or ".")
     if address == rewrite.split(link.url)[0] or rewrite.is_absolute(old_path):
         return in_page(link, written, target), True
     if written.is_page_name or paths.is_document(old_path) or (not old_path and _names_files(file, sources)):
@@ -36,11 +35,10 @@ def in_source(link: PageLink, written: Written, target: str, sources: SourceFile
         if meant is None or old_path.startswith("/"):
             return in_page(link, written, target), True
     if old_path.startswith("/"):
-        path = paths.as_url_path("/" + meant.removeprefix(sources.folder + "/"))
+        path = paths.as_url_path("/" + meant)
         sure = sources.segments_of(address)[-len(segments(path)) :] == segments(path)
     else:
-        end, start = ("/" + one.removeprefix(sources.folder + "/") for one in (meant, file))
-        path = rewrite.relative(paths.as_url_path(end), paths.as_url_path(start), like=old_path)
+        path = rewrite.relative(paths.as_url_path("/" + meant), paths.as_url_path("/" + file), like=old_path)
     href, as_url = rewrite.new_href(written.href, link.url, target, path), in_page(link, written, target)
     if unquote(path) == unquote(old_path) and not written.is_page_name:
         return as_url, False  # The file is named rightly, so this generator does not turn names into URLs.
@@ -61,5 +59,5 @@ def _copied_from(url: str, sources: SourceFiles) -> str | None:
     if paths.is_page(url):
         return None
     names = unquote(urls.path(url)).split("/")[1:]
-    files = (posixpath.normpath(posixpath.join(sources.folder, *names[at:])) for at in range(len(names)))
+    files = ("/".join(names[at:]) for at in range(len(names)))
     return next((file for file in files if file in sources.files), None)

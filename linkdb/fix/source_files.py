@@ -4,7 +4,8 @@ import os
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,12 +21,13 @@ from linkdb.fix.written import Written, as_generated
 from linkdb.store import reader
 
 _PAGE = "select title, h1, lang from pages where url = ?"
-_LINK_TEXTS = "select distinct text from links where page = ?"
+_SITE_NAME = re.compile(r" [-|–—·:»]+ [^|–—·»]*$")
+_LINKS = "select distinct href, text from links where page = ?"
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.S)
 _FIELD = re.compile(r"""^(title|slug|url|permalink|id) ?[:=] *(["']?)(.+?)\2[ \r]*$""", re.M)
 _HEADING = re.compile(r"^# +(.+?)(?: *\{.*\})?[ \r]*$|^(\S.*)\n[-=~#*^]{3,}[ \r]*$|<h1[^>]*>([^<]+)", re.M)
 _ORDER_OR_DATE = re.compile(r"^(?:\d{4}-\d\d-\d\d|\d+)[-_. ]+(?=\D)|^version-")
-_LANGUAGE_SUFFIX = re.compile(r"(.*)\.([a-z]{2}(?:-[a-z]{2,4})?)(\.\w+)$", re.I)
+_LANGUAGE_SUFFIX = re.compile(r"\.[a-z]{2}(?:-[a-z]{2,4})?(?=\.\w+$)", re.I)
 _HEAD_BYTES = 4096
 _FILES_KEPT = 512
 _MAX_CANDIDATES = 60
@@ -36,71 +38,116 @@ class _Source(NamedTuple):
     file: str
     segments: tuple[str, ...]
     """Of the address that its page is likely to have."""
-    language: str
     title: str
+    words: frozenset[str]
+    """Those of its path, among which may be a language or a version."""
+
+
+class _PathFit(NamedTuple):
+    """How well the path of a file fits that of a page. Greater is better."""
+
+    ending: int
+    """How many segments both end in."""
+    shared_words: int
+    is_in_language: bool
+    brevity: int
 
 
 class SourceFiles:
-    """A file is named by its path from the current folder, with forward slashes."""
+    """A file is named by its path within the folder of sources, with forward slashes."""
 
     def __init__(self, db: sqlite3.Connection, folder: str) -> None:
-        self.folder = os.path.relpath(folder).replace(os.sep, "/")
+        self._folder = folder
         self._db = db
         self._facts = reader.facts(db)
-        self.written_in = lru_cache(_FILES_KEPT)(_written_in)
+        self.written_in = lru_cache(_FILES_KEPT)(self._written_in)
         self.source_of = lru_cache(None)(self._source_of)
 
     @cached_property
     def files(self) -> set[str]:
         """All of them, less the built site if that lies among them."""
-        start = "" if self.folder == "." else self.folder + "/"
-        files = [start + file for file in list_files(self.folder)]
-        built = os.path.relpath(self._facts.folder or self.folder).replace(os.sep, "/") + "/"
-        is_inside = built.startswith(start) and built not in (start, "./")
-        return {file for file in files if not (is_inside and file.startswith(built))}
+        built = self.from_name(self._facts.folder or self._folder) + "/"
+        return {file for file in list_files(self._folder) if not file.startswith(built)}
+
+    def name_of(self, file: str) -> str:
+        """Its path from the current folder, as reports show it."""
+        return Path(os.path.relpath(Path(self._folder, file))).as_posix()
+
+    def from_name(self, name: str) -> str:
+        return Path(os.path.relpath(name, self._folder)).as_posix()
+
+    def read(self, file: str, size: int = -1) -> bytes:
+        """A file that cannot be read is taken to be empty."""
+        with suppress(OSError), open(Path(self._folder, file), "rb") as stream:
+            return stream.read(size)
+        return b""
+
+    def _written_in(self, file: str) -> list[Written]:
+        with suppress(Unreadable):
+            return as_generated(file, self.read(file))
+        return []
 
     def segments_of(self, url: str) -> tuple[str, ...]:
-        root = self._facts.root
-        return segments(unquote(url[len(root) :] if root and url.startswith(root) else urls.path(url)))
+        root, address = self._facts.root, url.partition("?")[0]
+        return segments(unquote(address[len(root) :] if root and url.startswith(root) else urls.path(url)))
 
     def _source_of(self, page: str) -> str | None:
-        """The one file that fits best. None if two fit equally, or if the page has too little of it."""
+        """The file that fits best by its name and title, then by its links, then by the rest of its path."""
         row = self._db.execute(_PAGE, (page,)).fetchone()
         if row is None:
             return None
         title, h1, lang = row
-        headings = {paths.letters(part) for part in (h1, title, *re.split(r" [-|–—·:»]+ ", title or ""))} - {
-            ""
-        }
-        wanted = self.segments_of(page.partition("?")[0])
-        keys = [("name", name) for name in wanted[-1:] or ("",)] + [("title", one) for one in headings]
-        fits = {
-            source: _path_fit(source, wanted, (lang or "").lower())
-            for key in keys
-            for source in self._index.get(key, ())
-        }
-        texts = {paths.letters(text) for (text,) in self._db.execute(_LINK_TEXTS, (page,))} if fits else set()
-        scores: dict[str, tuple[int, ...]] = {}
-        for source in sorted(fits, key=lambda source: (fits[source], source), reverse=True)[:_MAX_CANDIDATES]:
-            own = {paths.letters(one.text) for one in self.written_in(source.file) if one.is_rendered} - {""}
-            shared, missing = len(own & texts), len(own - texts)
-            has_title, common = source.title in headings, fits[source][0]
-            has_path = common == len(source.segments) or common == len(wanted) > 0
-            if (has_title or has_path or (common and shared)) and missing <= shared + (has_title or has_path):
-                score = (has_title + (common > 0 or has_path), -missing, *fits[source], shared)
-                scores[source.file] = max(score, scores.get(source.file, score))
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        return best[0] if best and (len(best) == 1 or scores[best[0]] != scores[best[1]]) else None
+        headings = {paths.letters(one) for one in (h1, title, _SITE_NAME.sub("", title or ""))} - {""}
+        wanted = self.segments_of(page)
+        keys = [("name", wanted[-1] if wanted else ""), *(("title", one) for one in headings)]
+        fits = {one: _path_fit(one, wanted, lang or "") for key in keys for one in self._index.get(key, ())}
+        shown = _features(self._db.execute(_LINKS, (page,))) if fits else set()
+        scores: dict[str, tuple[tuple[int, int], _PathFit, _Source]] = {}
+        for source in sorted(fits, key=lambda source: (fits[source], source))[-_MAX_CANDIDATES:]:
+            own = _features((one.href, one.text) for one in self.written_in(source.file) if one.is_rendered)
+            shared, missing = len(own & shown), len(own - shown)
+            has_title, has_name = source.title in headings, source.segments[-1:] == wanted[-1:]
+            has_path = has_name and fits[source].ending == min(len(source.segments), len(wanted))
+            if missing < shared + 2 * (has_title or has_path):
+                scores[source.file] = (has_title + has_name, shared - missing), fits[source], source
+        ranked = sorted(scores.values(), reverse=True)
+        if not ranked:
+            return None
+        content, fit, best = ranked[0]
+        copies = [source for other_content, _, source in ranked[1:] if other_content == content]
+        if copies and (fit == ranked[1][1] or self._is_mistakable(page, best, copies)):
+            return None
+        return best.file
+
+    def _is_mistakable(self, page: str, best: _Source, copies: list[_Source]) -> bool:
+        """Whether a copy of the best file must be the source of a page whose path does not say so.
+
+        Versioned documentation is like that: `docs/a.md` is at /docs/next/a, and `v2/a.md` at /docs/a.
+        """
+        wanted = self.segments_of(page)
+        others = [set(other) for other in self._pages_by_name[wanted[-1:]] if other != wanted]
+        marks = [copy.words - best.words for copy in copies]
+        return any(all(mark.isdisjoint(other) for other in others) for mark in marks) and any(
+            all(mark.isdisjoint(other) for mark in marks) for other in others
+        )
+
+    @cached_property
+    def _pages_by_name(self) -> dict[tuple[str, ...], set[tuple[str, ...]]]:
+        index = defaultdict(set)
+        for (url,) in self._db.execute("select url from pages"):
+            path = self.segments_of(url)
+            index[path[-1:]].add(path)
+        return index
 
     @cached_property
     def _index(self) -> dict[tuple[str, str], list[_Source]]:
         index = defaultdict(list)
         for file in self.files:
             if formats.type_of_source(file) not in (None, formats.SCANNED_TEXT):
-                for source in _describe(file, self.folder):
+                for source in _describe(file, SourceText(self.read(file, _HEAD_BYTES)).text):
                     index["name", source.segments[-1] if source.segments else ""].append(source)
                     index["title", source.title].append(source)
-                    if source.segments and paths.stem(os.path.basename(file)) == "":
+                    if source.segments and not segments(_LANGUAGE_SUFFIX.sub("", os.path.basename(file))):
                         index["name", ""].append(source)  # The site's front page may lie in a subfolder.
         return index
 
@@ -111,38 +158,30 @@ def segments(path: str) -> tuple[str, ...]:
     return tuple(filter(None, map(paths.letters, parts)))
 
 
-def _path_fit(source: _Source, wanted: tuple[str, ...], lang: str) -> tuple[int, int, bool, int]:
-    """The segments that end both paths, those in common, the language, and then the shorter path."""
-    pairs = zip(reversed(source.segments), reversed(wanted), strict=False)
-    common = next((at for at, (one, other) in enumerate(pairs) if one != other), None)
-    common = min(len(source.segments), len(wanted)) if common is None else common
-    languages = {paths.letters(lang), lang.partition("-")[0]} - {""}
-    named = {*source.segments, source.language}
-    return common, len(named & {*wanted}), not named.isdisjoint(languages), -len(source.segments)
+def _path_fit(source: _Source, wanted: tuple[str, ...], lang: str) -> _PathFit:
+    ending = len(os.path.commonprefix([source.segments[::-1], wanted[::-1]]))
+    is_in_language = not source.words.isdisjoint({paths.letters(lang), lang.lower().partition("-")[0]})
+    return _PathFit(ending, len(source.words.intersection(wanted)), is_in_language, -len(source.words))
 
 
-def _describe(file: str, folder: str) -> Iterator[_Source]:
+def _features(links: Iterable[tuple[str, str | None]]) -> set[str]:
+    """What generators keep of links: their texts, their fragments, and their file names or slugs."""
+    features = set()
+    for href, text in links:
+        path, _, fragment = href.partition("#")
+        features |= {paths.letters(text), unquote(fragment), paths.letters(paths.name(path))}
+    return features - {""}
+
+
+def _describe(file: str, head: str) -> Iterator[_Source]:
     """The file under its own path, and under any address that its front matter gives it."""
-    try:
-        with open(file, "rb") as stream:
-            head = SourceText(stream.read(_HEAD_BYTES)).text
-    except OSError:
-        return
     front_matter = _FRONT_MATTER.match(head)
     fields = {name: value for name, _, value in _FIELD.findall(front_matter[2] if front_matter else "")}
     heading = _HEADING.search(head, front_matter.end() if front_matter else 0)
     title = paths.letters(fields.pop("title", None) or (heading and heading[heading.lastindex or 0]))
-    path, language = file.removeprefix(folder + "/"), ""
-    if translation := _LANGUAGE_SUFFIX.match(path):
-        path, language = translation[1] + translation[3], paths.letters(translation[2])
-    yield _Source(file, segments(path), language, title)
+    own = segments(_LANGUAGE_SUFFIX.sub("", file))
+    words = frozenset([*own, *paths.words(paths.stem(file)), *segments(paths.stem(file).replace(".", "/"))])
+    yield _Source(file, own, title, words)
     for address in fields.values():
-        start = () if address.startswith("/") else segments(path)[:-1]
-        yield _Source(file, start + segments(address), language, title)
-
-
-def _written_in(file: str) -> list[Written]:
-    try:
-        return as_generated(file, Path(file).read_bytes())
-    except (OSError, Unreadable):
-        return []
+        start = () if address.startswith("/") else own[:-1]
+        yield _Source(file, start + segments(address), title, words)

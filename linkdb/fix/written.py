@@ -14,6 +14,7 @@ _FENCE = r"^[ \t>]*(?P<fence>`{3,}+|~{3,}+)"
 _CODE_OR_COMMENT = re.compile(
     rf"{_FENCE}(?!\{{)[^`\n]*\n(?:.*\n)*?[ \t>]*(?P=fence)|(?<!`)`[^`\n]+`|<!--[\s\S]*?-->", re.M
 )
+_DEFINITION = re.compile(r"^[ \t>]*\[(?:\^[^\]\n]+\]:.*(?:\n[ \t].*|\n\r?$)*|[^\]\n]+\]:)", re.M)
 _CONTAINER = re.compile(r"</?(?:div|details|summary|figure|figcaption|section)\b[^<>]*>", re.I)
 _MYST_DIRECTIVE = re.compile(rf"({_FENCE}\{{(?!code|literal|math).*\n)((?:.*\n)*?)([ \t]*(?P=fence))", re.M)
 _PAGE_SHORTCODE = re.compile(
@@ -57,6 +58,8 @@ class Written(NamedTuple):
     """False if it depends on the generator whether this becomes a link."""
     is_page_name: bool = False
     """Whether it names a source file to the generator, in a role or a shortcode."""
+    is_in_flow: bool = True
+    """False in a footnote or a reference's definition, whose links appear elsewhere in the page."""
 
 
 def media_type_of(file: str) -> str:
@@ -95,7 +98,19 @@ def as_generated(file: str, body: bytes) -> list[Written]:
         *_spans(_PARAMETER, prose, is_rendered=False),
     ]
     spans += _spans(_RST_ROLE, source.text, is_rendered=False, is_page_name=True)
-    return sorted(found + [one for one in _placed(source, spans) if one.start not in starts], key=_position)
+    found += [one for one in _placed(source, spans) if one.start not in starts]
+    apart = {
+        line + offset
+        for definition, (line, _) in _with_positions(source, list(_DEFINITION.finditer(prose)))
+        for offset in range(definition[0].count("\n") + 1)
+    }
+    return sorted((one._replace(is_in_flow=one.line not in apart) for one in found), key=_position)
+
+
+def _with_positions(
+    source: SourceText, matches: list[re.Match[str]]
+) -> Iterator[tuple[re.Match[str], tuple[int, int]]]:
+    return zip(matches, source.positions(match.start() for match in matches), strict=True)
 
 
 def _position(written: Written) -> tuple[int, int]:
@@ -160,7 +175,7 @@ def _rst_spans(text: str) -> Iterator[Written]:
         label, indirect, phrase, substitution, word = use.groups()
         name = indirect or phrase or substitution or word[:-1]
         if target := targets.get(_reference_name(name)):
-            yield Written(0, 0, *target.span("href"), target["href"], label or name)
+            yield Written(0, 0, *target.span("href"), target["href"], label or name, is_in_flow=False)
 
 
 def _reference_name(name: str) -> str:

@@ -12,7 +12,7 @@ _OCCURRENCES = f"""
     select l.id, o.key, p.url, d.file,
         json_extract(o.value, '$[0]') as line, json_extract(o.value, '$[1]') as col,
         l.href || coalesce(json_extract(o.value, '$[4]'), json_extract(o.value, '$[3]'), ''),
-        json_extract(o.value, '$[2]'), u.url, nullif(json_extract(o.value, '$[3]'), ''),
+        k.tag, json_extract(o.value, '$[2]'), u.url, nullif(json_extract(o.value, '$[3]'), ''),
         final.url, u.internal,
         k.requested and (f.link is not null or v.verdict in {_FAULTY_VERDICTS}) as is_faulty,
         f.fragment, coalesce(f.reason, v.reason), s.file, s.line, s.col
@@ -78,6 +78,7 @@ class PageLink(NamedTuple):
     line: int | None
     column: int | None
     href: str
+    tag: str | None
     text: str | None
     url: str
     fragment: str | None
