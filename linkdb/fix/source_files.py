@@ -92,7 +92,7 @@ class SourceFiles:
         return segments(unquote(address[len(root) :] if root and url.startswith(root) else urls.path(url)))
 
     def _source_of(self, page: str) -> str | None:
-        """The file that fits best by its name and title, then by its links, then by the rest of its path."""
+        """The file that fits best by its title, then by its links, then by its path."""
         row = self._db.execute(_PAGE, (page,)).fetchone()
         if row is None:
             return None
@@ -109,7 +109,7 @@ class SourceFiles:
             has_title, has_name = source.title in headings, source.segments[-1:] == wanted[-1:]
             has_path = has_name and fits[source].ending == min(len(source.segments), len(wanted))
             if missing < shared + 2 * (has_title or has_path):
-                scores[source.file] = (has_title + has_name, shared - missing), fits[source], source
+                scores[source.file] = (has_title, shared - missing), fits[source], source
         ranked = sorted(scores.values(), reverse=True)
         if not ranked:
             return None
@@ -164,13 +164,14 @@ def _path_fit(source: _Source, wanted: tuple[str, ...], lang: str) -> _PathFit:
     return _PathFit(ending, len(source.words.intersection(wanted)), is_in_language, -len(source.words))
 
 
-def _features(links: Iterable[tuple[str, str | None]]) -> set[str]:
-    """What generators keep of links: their texts, their fragments, and their file names or slugs."""
+def _features(links: Iterable[tuple[str, str | None]]) -> set[tuple[str, str]]:
+    """What generators mostly keep of a link: its text, with its fragment and with its file's name."""
     features = set()
     for href, text in links:
         path, _, fragment = href.partition("#")
-        features |= {paths.letters(text), unquote(fragment), paths.letters(paths.name(path))}
-    return features - {""}
+        label = paths.letters(text)
+        features |= {(label, ""), (label, "#" + unquote(fragment)), (label, paths.letters(paths.name(path)))}
+    return features
 
 
 def _describe(file: str, head: str) -> Iterator[_Source]:

@@ -1,6 +1,7 @@
 """The addresses written in a file, including those that only a site generator turns into links."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -90,8 +91,8 @@ def as_generated(file: str, body: bytes) -> list[Written]:
         return standard
     prose = _CODE_OR_COMMENT.sub(blank, source.text)
     nested = _placed(source, list(_nested_spans(media_type, source.text)))
-    known = {(one.start, one.text) for one in standard}
-    found = standard + [one for one in nested if (one.start, one.text) not in known]
+    known = Counter(one._replace(is_rendered=False) for one in standard)
+    found = standard + list((Counter(nested) - known).elements())
     starts = {one.start for one in found}
     spans = [
         *_spans(_PAGE_SHORTCODE, prose, is_page_name=True),
