@@ -16,7 +16,7 @@ from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
 from linkdb.fix.plan import Repair
 from linkdb.fix.repairs import Repairs
-from linkdb.fix.rules import FORMATS
+from linkdb.fix.rules import FORMATS, check_format
 from linkdb.report import escape
 from linkdb.report.finding import counted
 from linkdb.report.terminal import Terminal
@@ -65,6 +65,8 @@ def command(
     """
     if redirects is not None and (write or interactive):
         raise LinkdbError("--redirects prints rules and edits nothing: leave out --write and --interactive")
+    if redirects is not None:
+        check_format(redirects)
     if redirects is None and output is not None:
         raise LinkdbError("-o is for --redirects; to keep the diff, use linkdb fix > FILE")
     if within is not None and not within.is_dir():
@@ -148,12 +150,13 @@ def _print_diff(diff: str) -> None:
 
 def _print_rest(rest: Sequence[Repair], *, after_diff: bool) -> None:
     """One entry for each address and remedy, with its first few places."""
-    places = defaultdict(list)
+    groups = defaultdict(list)
     for repair in rest:
-        places[repair.address, _why(repair), _remedy(repair)].append(_place(repair))
+        groups[repair.url, _why(repair), _remedy(repair)].append(repair)
     if rest:
         print("\n" * after_diff + "Not repaired:")
-    for (address, why, remedy), found in places.items():
+    for (_, why, remedy), group in groups.items():
+        address, found = group[0].address, list(dict.fromkeys(map(_place, group)))
         more = f" and {len(found) - _PLACES_SHOWN:,} more" * (len(found) > _PLACES_SHOWN)
         print(escape.line(f"{', '.join(found[:_PLACES_SHOWN])}{more}: {address} ({why})"))
         if remedy:

@@ -116,11 +116,12 @@ class Changes:
         the `setup.md` of a link leaves that name in the page, where it used to put the page's URL.
         """
         predecessor = self._predecessors.get(page)
-        path = href.partition("#")[0]
+        address = href.partition("#")[0]
+        path = address.partition("?")[0]
         if predecessor is None and (self._site.facts.is_source or not paths.is_document(path)):
             return None
         links = self._old_links(self._old_url(page))
-        targets = links.get(("href", path), set())
+        targets = links.get(("href", address), set())
         if not targets:
             same_text = links.get(("text", text), set())
             targets = {url for url in same_text if paths.name(url) == paths.name(path)}

@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 from linkdb.errors import LinkdbError
 from linkdb.extract.model import Unreadable
-from linkdb.fix.written import Written, as_crawled, as_generated
+from linkdb.fix.generated import as_generated
+from linkdb.fix.written import Written, as_crawled
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 

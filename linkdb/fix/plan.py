@@ -30,6 +30,9 @@ class Repair:
     """Or the page's URL, where there is no file."""
     line: int | None
     address: str
+    """As it is written."""
+    url: str
+    """What that leads to, with any fragment."""
     verdict: str
     reason: str
     choices: tuple[str, ...] = ()
@@ -98,7 +101,10 @@ class Planner:
         """With the suggested URLs as they are, and no edits."""
         verdict = self._verdicts[link.url, link.finding_fragment, link.reason]
         file, line = (link.source_file, link.source_line) if link.source_file else (link.file, link.line)
-        repair = Repair(file or link.page, line, link.href, verdict, link.reason or "", obstacle=obstacle)
+        url = f"{link.url}#{link.fragment}" if link.fragment else link.url
+        repair = Repair(
+            file or link.page, line, link.href, url, verdict, link.reason or "", obstacle=obstacle
+        )
         found = self._suggestion(link)
         if found is None:
             return repair

@@ -31,6 +31,8 @@ class Rule(NamedTuple):
 
 def find_rules(old: sqlite3.Connection, new: sqlite3.Connection) -> list[Rule]:
     """One for each page that has gone and does not redirect yet, and for each linked file that moved."""
+    if reader.facts(new).is_source:
+        raise LinkdbError("redirect rules need the crawl of a site or a built folder, not a check of sources")
     move = rebase.between(reader.facts(old), reader.facts(new))
     successors = moved_pages(old, new)
     rules = [
@@ -46,9 +48,13 @@ def find_rules(old: sqlite3.Connection, new: sqlite3.Connection) -> list[Rule]:
     return sorted(rules, key=lambda rule: (not rule.sure, rule.new is None, rule.old))
 
 
-def write_rules(rules: Iterable[Rule], format: str) -> str:
+def check_format(format: str) -> None:
     if format not in FORMATS:
         raise LinkdbError(f"redirect rules can be written for {', '.join(FORMATS)}, not {format!r}")
+
+
+def write_rules(rules: Iterable[Rule], format: str) -> str:
+    check_format(format)
     if format == "csv":
         return _csv(rules)
     return "".join(f"{line}\n" for line in _commented(rules, _SERVERS[format]))

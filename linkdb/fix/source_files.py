@@ -1,5 +1,6 @@
 """Which source file each page of a site was built from, judged by paths and content alone."""
 
+import operator
 import os
 import re
 import sqlite3
@@ -7,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -16,8 +18,9 @@ from linkdb.extract import formats
 from linkdb.extract.model import Unreadable
 from linkdb.extract.source_text import SourceText
 from linkdb.fix import paths
+from linkdb.fix.generated import as_generated
 from linkdb.fix.site import list_files
-from linkdb.fix.written import Written, as_generated
+from linkdb.fix.written import Written
 from linkdb.store import reader
 
 _PAGE = "select title, h1, lang from pages where url = ?"
@@ -159,7 +162,7 @@ def segments(path: str) -> tuple[str, ...]:
 
 
 def _path_fit(source: _Source, wanted: tuple[str, ...], lang: str) -> _PathFit:
-    ending = len(os.path.commonprefix([source.segments[::-1], wanted[::-1]]))
+    ending = sum(takewhile(bool, map(operator.eq, reversed(source.segments), reversed(wanted))))
     is_in_language = not source.words.isdisjoint({paths.letters(lang), lang.lower().partition("-")[0]})
     return _PathFit(ending, len(source.words.intersection(wanted)), is_in_language, -len(source.words))
 

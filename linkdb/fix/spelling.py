@@ -74,7 +74,7 @@ def respellings(anchor: str, others: Iterable[str]) -> list[str]:
 
 
 def _distance(one: str, other: str) -> int | None:
-    """0 for other punctuation or case, 1 for respelt words, 2 for added words, None for another meaning."""
+    """0 for other punctuation or case, else 1 and the number of added words. None for another meaning."""
     if paths.letters(one) == paths.letters(other) and paths.numbers(one) == paths.numbers(other):
         return 0
     fewer, more = sorted((paths.words(one), paths.words(other)), key=len)
@@ -83,9 +83,7 @@ def _distance(one: str, other: str) -> int | None:
     numbers = paths.numbers(" ".join(fewer))
     if paths.numbers(" ".join(more))[: len(numbers)] != numbers:
         return None
-    if len(fewer) == len(more):
-        return 1
-    return 2 if len(more) <= 2 * len(fewer) + 1 else None
+    return 1 + len(more) - len(fewer) if len(more) <= 2 * len(fewer) + 1 else None
 
 
 def _is_same_word(one: str, other: str) -> bool:

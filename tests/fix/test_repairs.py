@@ -22,7 +22,9 @@ def check(ask, write):
     return check_files
 
 
-NOTEBOOK = json.dumps({"cells": [{"cell_type": "markdown", "source": ["é\n", '[a](Guide.md "t")']}]}, indent=1)
+NOTEBOOK = json.dumps(
+    {"cells": [{"cell_type": "markdown", "source": ["é\n", '[a](Guide.md "t")']}]}, indent=1
+)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,10 @@ NOTEBOOK = json.dumps({"cells": [{"cell_type": "markdown", "source": ["é\n", '[
         ("a.md", "\ufeffé [a](Guide.md#install)\r\n[b][r] [c][r]\r\n\r\n[r]: <./Guide.md> 'title'".encode()),
         ("a.md", "é [a](Guide.md)\n".encode("latin-1")),
         ("a.md", "é [a](Guide.md)\r\n".encode("utf-16")),
-        ("a.html", "<meta charset=latin1>é<a\nHREF='Guide.md?a=1&amp;b=2'>x</a><a href=Guide.md>".encode("latin-1")),
+        (
+            "a.html",
+            "<meta charset=latin1>é<a\nHREF='Guide.md?a=1&amp;b=2'>x</a><a href=Guide.md>".encode("latin-1"),
+        ),
         ("a.ipynb", NOTEBOOK.encode()),
     ],
 )
@@ -93,7 +98,9 @@ def test_a_file_that_has_changed_is_skipped(check, ask, write):
 
 
 def test_a_folder_s_pages_and_style_sheets_are_edited(ask, write):
-    home = '<link rel=stylesheet href=a.css><img srcset="A.png 1x, A.png 2x"><a href="Docs/index.html">A.png</a>'
+    home = (
+        '<link rel=stylesheet href=a.css><img srcset="A.png 1x, A.png 2x"><a href="Docs/index.html">A.png</a>'
+    )
     write({"site/index.html": home, "site/a.css": "p{background:url('A.png')}", "site/a.png": "x"})
     write({"site/docs/index.html": "Docs"})
     ask.run("crawl", "site")
@@ -135,7 +142,10 @@ def test_redirect_rules_come_from_the_baseline(ask, write):
     write({"new/index.html": "Home", "new/drinks/index.html": "<h1>Tea</h1>"})
     ask.run("crawl", "old", "--db", "old.db")
     ask.run("crawl", "new", "--baseline", "old.db")
-    assert ask.run("fix", "--redirects", "netlify").out == "/tea.html /drinks/ 301\n# /sale.html has no successor\n"
+    assert (
+        ask.run("fix", "--redirects", "netlify").out
+        == "/tea.html /drinks/ 301\n# /sale.html has no successor\n"
+    )
 
 
 def test_mistakes_get_one_line(check, ask):
@@ -143,5 +153,5 @@ def test_mistakes_get_one_line(check, ask):
     check({})
     assert "leave out --write" in ask.refusal("fix", "--redirects", "nginx", "--write")
     assert "netlify" in ask.refusal("fix", "--redirects", "iis")
-    assert "--baseline" in ask.refusal("fix", "--redirects", "nginx")
+    assert "no earlier crawl" in ask.refusal("fix", "--redirects", "nginx")
     assert "no folder" in ask.refusal("fix", "--within", "nowhere")

@@ -71,7 +71,8 @@ def check_server(location):
 def test_nginx_follows_its_rules():
     folders = "".join(f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     config = f"""daemon off; master_process off; pid pid; events {{}}
-        http {{ access_log off; {folders} server {{ listen 127.0.0.1:PORT;\n{write_rules(RULES, "nginx")}}} }}"""
+        http {{ access_log off; {folders} server {{ listen 127.0.0.1:PORT;
+        {write_rules(RULES, "nginx")}}} }}"""
     with running(["nginx", "-p", Path.cwd(), "-e", "log", "-c"], config) as location:
         check_server(location)
 

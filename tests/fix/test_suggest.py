@@ -35,7 +35,9 @@ def crawl(write):
     def crawl_files(files, **options):
         shutil.rmtree("site", ignore_errors=True)
         write({f"site/{name}": content for name, content in files.items()})
-        return suggestions(linkdb.crawl("site", base_url=SITE, hosting="plain", external=False, **options), SITE)
+        return suggestions(
+            linkdb.crawl("site", base_url=SITE, hosting="plain", external=False, **options), SITE
+        )
 
     return crawl_files
 
@@ -80,7 +82,11 @@ def test_a_moved_page_mends_links_to_it_and_its_own(crawl):
     ("here", "elsewhere", "expected"),
     [
         ("installing-it keep new", "", ("a.html#installing-it", "anchor moved", True)),
-        ("install-mac install-linux keep", "", ("a.html#install-linux a.html#install-mac", "anchor moved", False)),
+        (
+            "install-mac install-linux keep",
+            "",
+            ("a.html#install-linux a.html#install-mac", "anchor moved", False),
+        ),
         ("set-up keep", "", ("a.html#set-up", "anchor moved", True)),
         ("keep", "install", ("b.html#install", "anchor moved", True)),
         ("keep one two", "", None),

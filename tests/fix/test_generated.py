@@ -2,7 +2,7 @@
 
 import pytest
 
-from linkdb.fix.written import as_generated
+from linkdb.fix.generated import as_generated
 
 MARKDOWN = """\
 ---
