@@ -25,6 +25,8 @@ _ACTIONS = ",".join(
     [f"a[{name}]:not([{name}=''],[{name}=get i])" for name in _METHOD_ATTRIBUTES]
     + [f"a[{name}]" for name in _ACTION_ATTRIBUTES]
 )
+# MediaWiki answers 404 for these lists of pages and changes when they are empty, though they work.
+_MEDIAWIKI_LISTS = ":is(#t-whatlinkshere,#t-recentchangeslinked,#n-recentchanges,#t-contributions) a"
 
 
 def unusual_roles(tree: Tree, ignore: Sequence[str], signed_in: bool) -> dict[Element, Role]:
@@ -33,6 +35,8 @@ def unusual_roles(tree: Tree, ignore: Sequence[str], signed_in: bool) -> dict[El
         roles.update(dict.fromkeys(tree.document.select(_ACTIONS), "action"))
     if tree.inert:
         roles.update(dict.fromkeys(_unfilled(tree.inert), "not-a-resource"))
+    if any("generator" in tag.names and tag.content.startswith("MediaWiki ") for tag in tree.meta_tags):
+        roles.update(dict.fromkeys(tree.document.select(_MEDIAWIKI_LISTS), "not-a-resource"))
     for selector in ignore:
         roles.update(dict.fromkeys(with_descendants(tree.document.select(selector)), "excluded"))
     return roles

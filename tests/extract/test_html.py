@@ -135,6 +135,13 @@ def test_a_link_that_a_script_would_post_is_an_action_once_signed_in(attribute, 
     assert roles(read(f"<a href=x {attribute}>")) == {"x": "page"}
 
 
+def test_the_lists_that_mediawiki_answers_with_404_when_empty_are_not_requested():
+    sidebar = "<li id=t-whatlinkshere><a href=x>What links here</a><li><a href=y>Help</a>"
+    wiki = read(f"<meta name=generator content='MediaWiki 1.39'>{sidebar}")
+    assert roles(wiki) == {"x": "not-a-resource", "y": "page"}
+    assert roles(read(sidebar)) == {"x": "page", "y": "page"}
+
+
 def test_links_keep_their_rel_and_hreflang():
     page = read("<link rel=alternate hreflang=de-AT href=a><a href=b rel=' NoFollow\n ugc'>b</a><a href=c>")
     assert {href: (links.kind.rel, links.kind.hreflang) for links in page.links for href in links.hrefs} == {
