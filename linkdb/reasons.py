@@ -65,10 +65,13 @@ REASONS = {
     "excluded": Reason(_SKIPPED, "excluded by a rule", "see --allow and --ignore-selector", asked_for=True),
     "external": Reason(_SKIPPED, "on another site", "use --external", asked_for=True),
     "scheme": Reason(_SKIPPED, "mailto or another scheme outside --scheme", asked_for=True),
-    "not-a-resource": Reason(_SKIPPED, "a form's action, a ping or a connection hint", asked_for=True),
+    "not-a-resource": Reason(
+        _SKIPPED, "a form's action, a placeholder or another address that is no page or file", asked_for=True
+    ),
     "action": Reason(
         _SKIPPED, "it may change the site or end the session", "use --allow to request it", asked_for=True
     ),
+    "unfollowed": Reason(_SKIPPED, "linked only from a soft 404", asked_for=True),
     "known-external": Reason(
         _SKIPPED, "an outside link that the baseline has too", "leave out --new-external", asked_for=True
     ),
@@ -91,9 +94,12 @@ REASONS = {
     ),
     "pending": Reason(_SKIPPED, "not reached yet", "run crawl again to go on"),
     "out-of-scope": Reason((), "outside the part being crawled", "use --mode site", asked_for=True),
-    "no-read": Reason((), "matched by --no-read", asked_for=True),
+    "no-read": Reason((), "matched by --no-read", "leave that out to read it", asked_for=True),
     "nofollow": Reason(
-        (), "a page with a query that says nofollow", "use --allow to read it", asked_for=True
+        (),
+        "a page with a query, or a wiki's special page, that says nofollow",
+        "use --allow to read it",
+        asked_for=True,
     ),
     "repeated": Reason(
         (), "the same as an earlier page of its path", "use --allow to read it", asked_for=True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ada_url import join_url
+from ada_url import check_url, join_url
 
 WEB = ("http://", "https://")
 CODE_SCHEMES = ("data", "javascript")
@@ -36,6 +36,12 @@ def normalise(url: str) -> str | None:
     """An absolute URL as the crawl file holds it, with no fragment and no credentials."""
     parsed = resolve("about:blank", url.partition("#")[0])
     return parsed and without_credentials(parsed)
+
+
+@lru_cache(16)
+def is_valid(url: str) -> bool:
+    """Whether it is an absolute URL that a browser would accept."""
+    return check_url(url)
 
 
 def cut(url: str) -> str:

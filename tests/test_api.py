@@ -55,7 +55,7 @@ def pages_read(web):
 
 def test_the_exports_are_pinned_and_documented():
     names = {"Crawl", "FetchError", "Fetcher", "LinkdbError", "Page", "Progress", "Request", "Response"}
-    names |= {"acrawl", "crawl", "open"}
+    names |= {"Repair", "Repairs", "acheck", "acrawl", "check", "crawl", "open"}
     assert set(linkdb.__all__) == {*names, "__version__"}
     assert {getattr(linkdb, name).__name__ for name in names} == names
     assert not [name for name in names if f"linkdb.{name}" not in MANUAL]
@@ -91,7 +91,7 @@ def test_a_crawl_answers_questions_and_prints_nothing(web, capfd):
     [
         ({"max_dept": 1}, "max.depth"),
         ({"concurrency": 0}, "concurrency"),
-        ({"workers": 2}, "module:attribute"),
+        ({"workers": 2, "tasks": [print]}, "module:attribute"),
     ],
 )
 def test_a_bad_option_is_refused_before_any_request(web, options, cause):
@@ -258,13 +258,13 @@ def test_named_seams_work_from_python(serve, monkeypatch, workers):
         assert crawl.report(f"{name}:reporter") == "1 to mend"
         (row,) = crawl.query("select result from task_results")
     assert (int(row["result"]) == os.getpid()) == (workers == 0)
-    assert (len(list(Path().glob("closed-*"))), site.seen) == (max(workers, 1), [])
+    assert (len(list(Path().glob("closed-*"))), site.seen) == (1, [])
 
 
 @pytest.mark.parametrize("workers", ["0", "1"])
 def test_named_seams_work_from_the_command_line(serve, workers):
     site = serve()
-    Path("plugins.py").write_text(SEAMS)
+    Path("seams.py").write_text(SEAMS)
     seams = ["--fetcher", "seams:Fetcher", "--task", "seams:process", "-f", "seams:reporter"]
     ran = python("-P", "-m", "linkdb", "crawl", site.url, "--workers", workers, *seams)
     assert (ran.returncode, ran.stdout.splitlines()[-1], site.seen) == (1, "1 to mend", []), ran.stderr

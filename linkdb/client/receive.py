@@ -127,12 +127,12 @@ class Reception:
             return "text/css" if Take.SHEET in take else None
         if kind == "image/svg+xml":
             return kind if Take.ANCHORS in take else None
-        if self._is_local and take & _READS_HTML:
+        if self._is_local and take & _MAY_SNIFF:
             from linkdb.extract.formats import SCANNED_TEXT, SOURCE_TYPES
 
             if kind in SOURCE_TYPES and (kind != SCANNED_TEXT or Take.PAGE in take):
                 self._fields["is_html"] = kind != SCANNED_TEXT  # so that its anchors are looked for
-                return kind
+                return kind if take & _READS_HTML else None
         return None
 
     def _body(self, kind: str, size: int, **source: Any) -> Body:

@@ -46,7 +46,7 @@ def why_unread(hops: Sequence[Hop], scope: Scope) -> str | None:
     if (
         content
         and content.sign_in_form
-        and scope.credentials.is_signed_in(where)
+        and scope.credentials.is_signed_in(hops[0].url)
         and not is_sign_in(hops[0].url)
     ):
         return f"it answers with a sign-in form: {credentials}"

@@ -190,7 +190,7 @@ class Frontier:
         scope, site = self._scope, urls.site(url)
         self._last_id += 1
         # An invalid URL is a fault in the site's own page.
-        internal = scope.is_internal(url) or urls.normalise(url) is None
+        internal = scope.is_internal(url) or not urls.is_valid(url)
         loopback = not internal and scope.is_stray_loopback(url)
         entry = Entry(self._last_id, url, site, internal, is_sign_in(url), loopback, scope.is_in_section(url))
         self._entries[url] = self._changed[entry.id] = entry

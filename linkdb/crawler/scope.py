@@ -146,8 +146,11 @@ class Scope:
         """The reason never to request it, if there is one."""
         if urls.is_cut(url):
             return "url-too-long"
-        if urls.normalise(url) is None:
+        if not urls.is_valid(url):
             return "invalid-url"
+        # A source file's URL is made up, so --scheme and --include cannot be meant for it.
+        if self.local and self.local.is_source and self.local.owns(url):
+            return self.exclusion(url)
         if url.partition(":")[0] not in self._settings.scheme:
             return "excluded" if (fault := fault_in(url)) and self._excluded(url) else fault or "scheme"
         if self._included and not self._included(url) and not self.is_allowed(url):

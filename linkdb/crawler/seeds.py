@@ -35,7 +35,10 @@ async def start_afresh(crawler: Crawler) -> None:
     if settings.urls:
         _add_list(crawler, settings.urls)
     _record_targets(crawler, chains)
-    saved = scope.as_json() | {"sets_cookies": bool(scope.credentials.start_cookies)}
+    saved = scope.as_json() | {
+        "sets_cookies": bool(scope.credentials.start_cookies),
+        "nofollow_hosts": sorted(crawler.traps.nofollow_hosts),
+    }
     crawler.writer.save_scope(saved, scope.local.base_url if scope.local else targets.root_of(chains))
 
 
@@ -47,7 +50,7 @@ def _record_targets(crawler: Crawler, chains: Sequence[targets.Chain]) -> None:
         if result.content is None:
             continue  # over --max-pages: it is parked, and will be given that reason
         hops[-1] = hops[-1]._replace(result=crawler.visitor.review(url, result, is_start=True))
-        crawler.visitor.session.remember([url])
+        crawler.visitor.session.remember([url], result.content)
         shared = sum(not hop.private for hop in hops)
         for step in range(shared):
             entry = crawler.recorder.record(

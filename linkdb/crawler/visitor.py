@@ -11,7 +11,8 @@ from linkdb.crawler.scope import Scope
 from linkdb.crawler.session import SessionWatch
 from linkdb.crawler.soft404 import Landing, Soft404s
 from linkdb.crawler.traps import Traps
-from linkdb.extract.content import Content
+from linkdb.extract.content import Content, LinkRows
+from linkdb.extract.model import Kind, Role
 from linkdb.settings.options import Settings
 from linkdb.store.codes import Need, Start
 from linkdb.store.records import Answer, Entry
@@ -112,7 +113,7 @@ class Visitor:
 
     async def land(self, url: str) -> Landing:
         """Follow a URL to its end, outside the frontier. Nothing is recorded."""
-        take = Take.ANCHORS | Take.TEXT
+        take = Take.TEXT | (Take.PAGE if self._scope.is_internal(url) else Take.ANCHORS)
 
         def next_hop(hop: str, _: Answer) -> Take | str:
             return self._scope.refusal(hop) or take
@@ -137,28 +138,35 @@ class Visitor:
             answer, internal, cause = result.answer, self._scope.is_internal(url), None
             if (target := answer.leads_to) and not self._scope.is_local(url):
                 cause = await self._soft_404s.check_redirect(url, target, internal=internal)
-            elif internal and answer.succeeded and result.content and result.content.text:
+            elif internal and answer.succeeded and result.content and answer.is_html:
                 cause = await self._soft_404s.check_page(url, result.content)
             if cause:
-                return [
-                    *hops[:at],
-                    Hop(url, Result(answer._replace(error="soft-404", detail=cause)), private),
-                ]
+                missing = Result(
+                    answer._replace(error="soft-404", detail=cause), _as_soft_404(result.content)
+                )
+                return [*hops[:at], Hop(url, missing, private)]
         return hops
 
 
 def _as_error_page(content: Content) -> Content:
     """A host sends this page for any missing address, so it has no address of its own, and may be empty."""
 
-    def names_itself(tag: str | None, role: str, rel: str | None) -> bool:
-        return role == "page" and (tag == "meta" or (tag == "link" and (rel or "") in _NAMES_ITSELF))
+    def names_itself(kind: Kind) -> bool:
+        is_og_url = kind.tag == "meta" and kind.role == "resource" and not kind.needs_file
+        return is_og_url or (kind.tag == "link" and kind.role == "page" and kind.rel in _NAMES_ITSELF)
 
-    links = [
-        rows._replace(kind=kind._replace(role="not-a-resource"))
-        if names_itself(kind.tag, kind.role, kind.rel)
-        else rows
-        for rows in content.links
-        for kind in [rows.kind]
-    ]
+    links = [_in_role(rows, "not-a-resource") if names_itself(rows.kind) else rows for rows in content.links]
     facts = content.facts and content.facts._replace(indexable=False)
     return content._replace(links=links, shell=False, facts=facts)
+
+
+def _as_soft_404(content: Content | None) -> Content | None:
+    """Its links are recorded, but nothing is requested for their sake."""
+    if content is None or content.kind != "page":
+        return None
+    links = [_in_role(rows, "unfollowed") for rows in content.links]
+    return Content("soft-404", content.size, links=links, title=content.title)
+
+
+def _in_role(rows: LinkRows, role: Role) -> LinkRows:
+    return rows._replace(kind=rows.kind._replace(role=role))

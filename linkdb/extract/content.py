@@ -60,7 +60,7 @@ class LinkRows(NamedTuple):
 
 
 class Content(NamedTuple):
-    kind: Literal["page", "sheet", "list", "anchors"]
+    kind: Literal["page", "sheet", "list", "soft-404", "anchors"]
     """`anchors` is a document that was read for all but its links."""
     size: int
     anchors: str = "[]"

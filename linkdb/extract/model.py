@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 MAX_LINKS = 200_000
 """Of one document: its different hyperlinks, and all its other links. Each costs a crawl about 2 KB."""
 
-Role = Literal["page", "sheet", "resource", "not-a-resource", "excluded", "action"]
+Role = Literal["page", "sheet", "resource", "not-a-resource", "excluded", "action", "unfollowed"]
 """What a browser does with a link: goes to it or frames it, applies it, loads it, or never asks for it.
 
 A link inside an element that `--ignore-selector` matches is `excluded`, whatever else it is.
 In a crawl with credentials, a link that a script would send by another method than GET is an `action`.
+A link on a soft 404 is `unfollowed`.
 """
 
 

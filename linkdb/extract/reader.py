@@ -10,11 +10,9 @@ import orjson
 from linkdb import urls
 from linkdb.errors import LinkdbError, describe
 from linkdb.extract.content import Body, Content, Recipe
-from linkdb.extract.html import read_anchors, read_page
 from linkdb.extract.media import is_html_body, wall_in_page
 from linkdb.extract.model import Parsed
 from linkdb.extract.resolve import Resolver, base_of
-from linkdb.extract.tree import build_tree
 
 _SNIFF_BYTES = 1445
 
@@ -79,6 +77,9 @@ class Reader:
         return self._content(body, read_source(body.media_type, data), len(data))
 
     def _html(self, body: Body, data: bytes) -> Content:
+        from linkdb.extract.html import read_anchors, read_page
+        from linkdb.extract.tree import build_tree
+
         recipe, results = self._recipe, []
         tree = build_tree(data, body.charset, xml=body.media_type != "text/html", parser=recipe.parser)
         if body.wants_links:

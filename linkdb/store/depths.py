@@ -32,7 +32,7 @@ _NEXT_LEVEL = """
     where found.kind in ({kinds})
 """
 _STEPS_FOR_DEPTH = (
-    _NEXT_LEVEL.format(links="role = 'page'", kinds="'page', 'sheet'"),
+    _NEXT_LEVEL.format(links="role = 'page'", kinds="'page', 'sheet', 'soft-404'"),
     _NEXT_LEVEL.format(links="role = 'sheet'", kinds="'sheet'"),
 )
 # A frame is counted as a click: its page is one that visitors come to.

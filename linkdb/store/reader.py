@@ -118,7 +118,10 @@ def _open(uri: str) -> sqlite3.Connection:
 
 def _is_ready(db: sqlite3.Connection) -> bool:
     in_wal_mode = db.execute("pragma journal_mode").fetchone()[0] == "wal"
-    return not in_wal_mode and schema.is_current(db) and sealing.is_sealed(db)
+    if in_wal_mode or not schema.is_current(db):
+        return False
+    # A finished crawl is sealed. One that is not may be resumed at any moment.
+    return bool(db.execute("select finished from _crawl").fetchone()[0])
 
 
 def _sealed_copy(source: sqlite3.Connection, name: str) -> sqlite3.Connection:

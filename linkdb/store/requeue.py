@@ -90,8 +90,12 @@ def after_lost_session(db: sqlite3.Connection) -> None:
         """
         select a.asker from _answer a cross join _url u on u.id = a.url
         where u.internal and a.at > 0 and (
-            a.status in (401, 403) or a.location is not null or a.error = 'soft-404' or a.body_error = 'repeated'
+            a.status in (401, 403, 404) or a.location is not null or a.error = 'soft-404' or a.body_error = 'repeated'
             or a.url in (select url from _document where sign_in_form)
+            or a.url in (
+                select document from _page
+                where content_hash in (select content_hash from _page group by 1 having count(*) > 1)
+            )
         )
         """,
     )
@@ -136,7 +140,7 @@ def _requeue_listed(db: sqlite3.Connection) -> bool:
     """Forget the answers that these URLs got, and the documents that came with them. Whether there were any."""
     # A private chain may have arrived at a document that was read through another URL, which still stands.
     documents = """
-        select url from _answer where succeeded and url in (select url from _document)
+        select url from _answer where (succeeded or error = 'soft-404') and url in (select url from _document)
         group by url having min(asker in temp._again)
     """
     delete_documents(db, [url for (url,) in db.execute(documents)])

@@ -159,7 +159,7 @@ def test_sign_out_urls_are_left_alone_only_with_credentials():
     assert web.crawl().skips == {}
     assert web.crawl(header=secret).skips == {"/logout": "action", "/?do=sign-out": "action"}
     assert web.paths() == {"/", "/blog-outline"}
-    assert web.crawl(header=secret, allow=["/logout"]).skips == {"/?do=sign-out": "excluded"}
+    assert web.crawl(header=secret, allow=["/logout"]).skips == {"/?do=sign-out": "action"}
 
 
 def test_ignore_selector_excludes_occurrences_not_urls():

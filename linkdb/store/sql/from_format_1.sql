@@ -13,7 +13,8 @@ insert into _accept select * from old_accept;
 -- Format 1 held back, in _candidate, the needs that --max-links or --max-variants could refuse.
 -- It had no `have` bit for reading a start page (16): that went with the bit for a page (4).
 insert into _url
-select u.id, u.url, u.site, u.internal, u.sign_in, 0, u.in_scope, u.start,
+select u.id, u.url, u.site, u.internal, u.sign_in, 0, u.in_scope,
+    u.start | (u.start & 4 > 0 and u.url is (select root from _crawl)), -- a folder's front page is its target
     u.need | coalesce(k.need, 0),
     iif(k.refusal is not null and a.id is null, 63, u.have | iif(u.have & 4 and u.need & 16, 16, 0)),
     u.hops, coalesce(u.depth, k.depth),

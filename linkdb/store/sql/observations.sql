@@ -113,7 +113,7 @@ create table _answer (
 -- Response headers, as a JSON array of [name, value]. Many answers share a row.
 create table _headers (id integer primary key, fields text not null);
 
--- A body that was read: as a `page`, a style `sheet`, a `list` of addresses, or only for its `anchors`.
+-- A body that was read: as a `page`, a style `sheet`, a `list` of addresses, a `soft-404`, or only for its `anchors`.
 create table _document (
     url integer primary key,
     kind text not null,

@@ -8,12 +8,13 @@ select p.url as page, u.url, nullif(json_extract(o.value, '$[3]'), '') as fragme
     cast(json_extract(o.value, '$[0]') as integer) as line, cast(json_extract(o.value, '$[1]') + 1 as integer) as col,
     u.internal as is_internal,
     case
-        when not k.requested then 'skipped'
+        -- A link on a soft 404 is never requested, but its URL may be known to work.
+        when not k.requested then iif(k.role = 'unfollowed' and v.verdict = 'ok', 'ok', 'skipped')
         when x.url is not null then 'ok'
         else coalesce(f.verdict, v.verdict)
     end as verdict,
     case
-        when not k.requested then k.role
+        when not k.requested then iif(k.role = 'unfollowed' and v.verdict = 'ok', null, k.role)
         when x.url is null then coalesce(f.reason, v.reason)
     end as reason,
     cast(iif(k.requested, v.status, null) as integer) as status,
