@@ -12,6 +12,7 @@ from linkdb.report.finding import counted
 from linkdb.report.running import run
 from linkdb.report.table import Table
 from linkdb.report.totals import Totals
+from linkdb.store import reader
 
 WEIGHTS = ("high", "medium", "low")
 
@@ -49,6 +50,8 @@ def run_checks(db: sqlite3.Connection, examples: int = 0) -> list[Check]:
 
     @cache
     def why_lacking(need: str) -> str | None:
+        if reader.facts(db).is_source:  # each need is of something that only a site has
+            return "the file is of source documents, not of a site"
         sql, why = NEEDS[need]
         return None if list(run(db, f"{sql} limit 1").rows) else why
 

@@ -122,6 +122,12 @@ def test_a_check_that_needs_a_sitemap_is_not_passed_without_one(capsys):
     assert "not-in-sitemap, which was not checked" in ran.err
 
 
+def test_source_documents_are_not_held_to_the_rules_for_web_pages():
+    Path("README.md").write_text("# Title\n\n[gone](gone.md)\n")
+    with linkdb.check("README.md", db="sources.db") as crawl:
+        assert [check.name for check in crawl.audit() if check.count] == ["broken"]
+
+
 def test_one_file_adds_a_check(ask, monkeypatch, request):
     folder = shutil.copytree(canned._folder(), Path("queries"))
     header = "-- Short titles\n-- Titles of one letter.\n-- Audit (high): Say more.\n\n"
