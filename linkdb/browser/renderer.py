@@ -1,4 +1,4 @@
-"""The client's step under --render: a page is fetched as usual, rendered outside its host's slot, then read."""
+"""The client's step under --render: fetch a page, render it outside its host's slot, then read it."""
 
 import logging
 from collections import Counter

@@ -18,8 +18,16 @@ SIGN_IN_WORDS = 25
 """The most that a sign-in page has outside its forms and navigation."""
 TITLED_SIGN_IN_WORDS = 200
 """The same, where its title or heading says that it is one."""
+SIGN_IN_NOTICE_WORDS = 50
+"""The same, where it has no form and only says to sign in, as a private MediaWiki's does."""
+MAX_HEADINGS = 5
 
 _AROUND_CONTENT = "aside,nav,footer,dialog,[role=navigation],[role=complementary],[role=dialog]"
+_SIGN_IN_REQUIRED = re.compile(
+    r"(?:(?:log|sign)[ -]?in|authentication) required|please (?:log|sign) in|(?:log|sign) in to continue"
+    r"|anmeldung erforderlich|connexion nécessaire|es necesario iniciar sesión",
+    re.I,
+)
 _SIGN_IN_TITLE = re.compile(
     r"\b(?:(?:log|sign)[ -]?(?:in|on)|authenticat\w+|password|anmeld\w+|einloggen|connexion|se connecter"
     r"|iniciar sesi[oó]n|iniciar sess[aã]o|acceder|accedi|entrar|inloggen|aanmelden|logga in"
@@ -61,14 +69,18 @@ def is_sign_in_page(tree: Tree, title: str | None) -> bool:
     passwords = list(islice(tree.select("input[type=password i]"), MAX_PASSWORD_FIELDS))
     fields = list(filter(_asks_to_sign_in, passwords))
     if not fields:
-        return False
-    heading = tree.document.select_one("h1")
-    says_so = _SIGN_IN_TITLE.search(f"{title or ''} {heading.text if heading else ''}")
+        return bool(title and _SIGN_IN_REQUIRED.match(title)) and _own_words(tree) <= SIGN_IN_NOTICE_WORDS
+    # DokuWiki has one h1 for the site, one for the refusal and one for the form.
+    headings = (h1.text for h1 in islice(tree.select("h1"), MAX_HEADINGS) if not h1.closest(_AROUND_CONTENT))
+    says_so = _SIGN_IN_TITLE.search(" ".join([title or "", *headings]))
     if not says_so and all(field.closest(f"header,{_AROUND_CONTENT}") for field in fields):
         return False
+    return _own_words(tree) <= (TITLED_SIGN_IN_WORDS if says_so else SIGN_IN_WORDS)
+
+
+def _own_words(tree: Tree) -> int:
     # Some frameworks wrap the whole page in a form, so only a form's own labels are left out.
-    words = count_words(visible_text(tree, without=f"label,button,select,header,{_AROUND_CONTENT}"))
-    return words <= (TITLED_SIGN_IN_WORDS if says_so else SIGN_IN_WORDS)
+    return count_words(visible_text(tree, without=f"label,button,select,header,{_AROUND_CONTENT}"))
 
 
 def _asks_to_sign_in(field: Element) -> bool:

@@ -43,6 +43,13 @@ def test_a_refresh_header_makes_a_stub_too():
         (FORM, True),
         (f"<nav>{ARTICLE}</nav>{FORM}", True),
         (f"<title>Anmelden</title>{ARTICLE}{FORM}", True),
+        (f"<h1>Wiki</h1><h1>Permission Denied</h1>{ARTICLE}<h1>Login</h1>{FORM}", True),
+        (
+            "<title>Login required - Wiki</title><p>Please <a href=/login>log in</a> to view other pages.",
+            True,
+        ),
+        (f"<title>Login required: what the error means</title>{ARTICLE}", False),
+        (f"<h1>News</h1>{ARTICLE}<aside><h1>Log in</h1>{FORM}</aside>", False),
         (ARTICLE + FORM, False),
         (f"<h1>News</h1><aside>{FORM}</aside>", False),
         (f"<h1>Build a login form</h1>{ARTICLE * 5}{FORM}", False),
