@@ -70,8 +70,12 @@ def command(
     finally:
         crawl.close()
     total = counted(passed.total(), "check")
-    _log.info(f"{passed[False]:,} of {total} failed" if passed[False] else f"{total} passed")
-    return int(passed[False] > 0)
+    if passed[False] or crawl.state.is_cut_short:
+        so_far = f" so far, and {crawl.state.words}" if crawl.state.is_cut_short else ""
+        _log.info(f"{passed[False]:,} of {total} failed{so_far}")
+        return 1
+    _log.info(f"{total} passed")
+    return 0
 
 
 def _with_recorded(crawl: "Crawl", selectors: Sequence[str], options: Options) -> "Crawl":

@@ -1,5 +1,6 @@
 """The command `report`, and the printing of a report, which `crawl` shares."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -62,4 +63,7 @@ def print_report(
     for format, file in outputs:
         with destination(format, file) as out:
             crawl.write_report(out, format, by_page=by_page, pages=pages)
+    if crawl.state.is_cut_short and Output("text", None) not in outputs:
+        # A table of findings has no place to say why the exit code is 1.
+        logging.getLogger("linkdb").info("%s; %s", crawl.state.words, crawl.state.advice)
     return crawl.exit_code

@@ -104,7 +104,7 @@ class JudgedCrawl:
             for key, value in stored(self.settings).items()
             if key in self.settings.given and OPTIONS[key].group == "Judging"
         }
-        return {**last, "settings": self.facts.settings | judging}
+        return {**last, "state": self.state.name, "settings": self.facts.settings | judging}
 
     @property
     def exit_code(self) -> int:

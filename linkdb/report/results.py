@@ -60,7 +60,10 @@ class Crawl(JudgedCrawl):
         from linkdb.fix.rules import find_rules, write_rules
         from linkdb.report.diff import previous
 
-        earlier = Path(self.settings.baseline) if self.settings.baseline else previous(self.path)
+        try:
+            earlier = Path(self.settings.baseline) if self.settings.baseline else previous(self.path)
+        except LinkdbError:
+            raise LinkdbError("there is no earlier crawl of this site: name one with --baseline") from None
         with closing(reader.connect(earlier)) as old, reader.translated(self.path):
             return write_rules(find_rules(old, self.db), format)
 

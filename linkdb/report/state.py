@@ -37,9 +37,3 @@ def read_state(db: sqlite3.Connection, path: Path, *, was_running: bool = False)
     if name is None:
         name = "running" if was_running or files.is_running(path) else "killed"
     return State(name, *_STATES.get(name, _STATES["error"]))
-
-
-def unfinished(db: sqlite3.Connection, path: Path) -> str | None:
-    """A sentence for a crawl that has not finished, with what to do about it."""
-    state = read_state(db, path)
-    return None if state.name == "finished" else f"{state.words}; {state.advice}"

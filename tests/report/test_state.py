@@ -6,13 +6,14 @@ from xml.etree import ElementTree
 import pytest
 
 import linkdb
+from tests.support.asking import Asker
 from tests.support.shop import crawl_folder
 from tests.support.web import page
 
 
 def stopped(stop_reason):
     """A crawl with no fault, whose last run ended in this way."""
-    crawl_folder({"index.html": page()}).close()
+    crawl_folder({"index.html": page()}, exists="title").close()
     with closing(sqlite3.connect("crawl.db")) as db, db:
         db.execute("update _crawl set finished = 0")
         db.execute("update runs set stop_reason = ?", [stop_reason])
@@ -37,6 +38,14 @@ def test_a_crawl_that_was_cut_short_passes_in_no_format(stop_reason, words):
         assert words in crawl.report(format)
     assert crawl.report("github").startswith("::error ")
     assert ElementTree.fromstring(crawl.report("junit").encode()).get("failures") == "1"
+
+
+@pytest.mark.parametrize("command", [["report", "-f", "csv"], ["assert", "--exists", "title"]])
+def test_a_table_of_a_crawl_that_was_cut_short_exits_1_and_says_why(capsys, command):
+    stopped("interrupted").close()
+    ran = Asker(capsys).run(*command)
+    assert ran.code == 1
+    assert "the crawl was interrupted" in ran.err
 
 
 def test_a_stop_at_the_users_own_cap_keeps_its_exit_code():

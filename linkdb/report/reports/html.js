@@ -93,10 +93,9 @@ function verdictCell(problem) {
 }
 
 function causeLines(problem) {
-  return problems[problem].slice(5).map((line, number) => {
-    const parts = strings[line].split(URL_IN_TEXT).flatMap((part, i) => (i % 2 ? link(part) : isolated(part)));
-    return element("div", number ? "quiet" : "", ...parts);
-  });
+  const [cause, ...details] = problems[problem].slice(5).map((line) => strings[line]);
+  const linked = (line) => line.split(URL_IN_TEXT).flatMap((part, i) => (i % 2 ? link(part) : isolated(part)));
+  return [element("div", "", ...isolated(cause)), ...details.map((line) => element("div", "quiet", ...linked(line)))];
 }
 
 function pageLink(page, line) {

@@ -1,7 +1,5 @@
 """The report as one HTML file that loads nothing, and runs no script but its own."""
 
-import base64
-import hashlib
 import html
 import json
 import re
@@ -16,6 +14,7 @@ from linkdb.report.display import readable
 from linkdb.report.finding import counted, status_name
 from linkdb.report.judged import JudgedCrawl
 from linkdb.report.reports.html_data import ReportData
+from linkdb.report.reports.html_head import head
 from linkdb.settings.options import Settings, stored
 
 _WITHOUT_SCRIPTS = 200
@@ -38,22 +37,12 @@ def write_by_page(crawl: JudgedCrawl, pages: Sequence[Pattern], out: TextIO) -> 
 
 def _write(crawl: JudgedCrawl, pages: Sequence[Pattern], first_view: str, out: TextIO) -> None:
     data = ReportData(crawl.occurrences(pages), crawl.display)
-    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("html.css", "html.js"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    script = Path(__file__).with_name("html.js").read_text("utf-8")
     subject = _text(summary.subject(crawl))
     started = _text(crawl.run["started_at"])[:16].replace("T", " at ")
     tone = "broken" if crawl.exit_code else "ok" if crawl.totals.complete else "unverified"
     notes = "".join(f"<li>{_prose(note)}" for note in crawl.notes)
-    out.write(f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<link rel="icon" href="data:,">
-<title>Links of {subject}</title>
-<style>{style}</style>
+    out.write(f"""{head(f"Links of {subject}", script=script)}
 <header>
 <h1>Links of <bdi>{subject}</bdi></h1>
 <p class="outcome {tone}">{summary.outcome(crawl)}</p>
