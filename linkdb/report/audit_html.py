@@ -3,12 +3,12 @@
 import html
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from linkdb.report import escape, summary
 from linkdb.report.audit import Check, check_rows, conclusion
 from linkdb.report.display import Display, readable
+from linkdb.report.reports.html_head import head
 from linkdb.report.results import Crawl
 from linkdb.report.table import as_text
 
@@ -16,7 +16,6 @@ MAX_ROWS = 1000
 """Of one check."""
 _UNFOLDED_ROWS = 25
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 .high { --tone: var(--red); } .medium { --tone: var(--amber); } .low { --tone: var(--teal); }
 .scroll { overflow-x: auto; }
@@ -31,18 +30,9 @@ _STYLE = """
 
 
 def write(crawl: Crawl, checks: Sequence[Check], out: TextIO) -> None:
-    report_style = Path(__file__).with_name("reports").joinpath("html.css").read_text("utf-8")
     subject = _text(summary.subject(crawl))
     crawled = _text(crawl.run["started_at"])[:16].replace("T", " at ")
-    out.write(f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<link rel="icon" href="data:,">
-<title>Audit of {subject}</title>
-<style>{report_style}{_STYLE}</style>
+    out.write(f"""{head(f"Audit of {subject}", more_style=_STYLE)}
 <header>
 <h1>Audit of {subject}</h1>
 <p class="quiet">{_text(conclusion(checks, crawl.totals))} Crawled {crawled} UTC.</p>
