@@ -13,7 +13,6 @@ from linkdb.report.canned import sql
 from linkdb.report.diff_changes import KINDS, LINK_KINDS, Changes
 from linkdb.report.diff_formats import write
 from linkdb.report.diff_notes import notes_on
-from linkdb.report.display import Display
 from linkdb.report.renames import Renames
 from linkdb.store import reader
 
@@ -54,9 +53,9 @@ def compare(old: Path, new: Path, links: bool = False, *, copies: tuple[Path, Pa
             renames = Renames(*sides)
             _find_changes(db, renames, _SCRIPTS + _LINK_SCRIPTS if links else _SCRIPTS)
             notes = notes_on(db, renames.move, {"old": old, "new": new})
-            displays = [Display(reader.facts(side)) for side in sides]
+            facts = [reader.facts(side) for side in sides]
             db.executescript("detach old; detach new")
-        return Diff(db, KINDS + LINK_KINDS if links else KINDS, notes, displays)
+        return Diff(db, KINDS + LINK_KINDS if links else KINDS, notes, facts)
     except BaseException as error:
         db.close()
         if not isinstance(error, sqlite3.DatabaseError):

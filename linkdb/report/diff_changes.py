@@ -8,6 +8,8 @@ from typing import NamedTuple
 from linkdb.report import finding
 from linkdb.report.display import Display, readable
 from linkdb.report.finding import Place
+from linkdb.report.table import Table
+from linkdb.store.reader import Facts
 
 KINDS = (
     *("newly-broken", "fixed", "still-broken", "not-rechecked"),
@@ -55,12 +57,13 @@ class Changes:
     """It keeps neither crawl file open."""
 
     def __init__(
-        self, db: sqlite3.Connection, kinds: tuple[str, ...], notes: list[str], displays: Sequence[Display]
+        self, db: sqlite3.Connection, kinds: tuple[str, ...], notes: list[str], facts: Sequence[Facts]
     ) -> None:
         self._db = db
         weakref.finalize(self, db.close)
         db.create_function("has_words", 5, _has_words, deterministic=True)
-        self._displays = displays
+        self._facts = facts
+        self._displays = [Display(side) for side in facts]
         counts = dict(db.execute("select change, count(*) from changes group by change"))
         self.totals: dict[str, int] = {kind: counts.get(kind, 0) for kind in kinds}
         """How many there are of each kind of change that was looked for."""
@@ -93,6 +96,13 @@ class Changes:
         rows = self._db.execute(_PLACES, (change.url, change.fragment)).fetchall()
         places = [Place(*row[1:]) for row in rows]
         return places, (rows[0][0] - len({place.page for place in places}) if rows else 0)
+
+    def table(self, *, for_programs: bool) -> Table:
+        """Every change, with made-up URLs as the other commands give them in a table."""
+        table = Table(Change._fields, self.changes())
+        for side in self._facts:
+            table = Display(side, for_programs=for_programs).table(table)
+        return table
 
     def shown(self, text: str) -> str:
         """The text, with the URLs of either crawl as a person would read them."""

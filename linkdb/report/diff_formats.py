@@ -7,7 +7,6 @@ from typing import TextIO
 from linkdb.report import escape, formats
 from linkdb.report.diff_changes import Change, Changes
 from linkdb.report.finding import counted
-from linkdb.report.table import Table
 from linkdb.report.tables import json
 from linkdb.report.terminal import Terminal
 
@@ -28,14 +27,10 @@ def write(diff: Changes, format: str, out: TextIO) -> None:
     elif format == "json":
         out.write(f'{{\n  "totals": {json.encode(diff.totals)},\n  "notes": {json.encode(diff.notes)},')
         out.write('\n  "changes": ')
-        json.write_array(json.objects(_table(diff)), out, indent="  ")
+        json.write_array(json.objects(diff.table(for_programs=True)), out, indent="  ")
         out.write("\n}\n")
     else:
-        formats.write_table(_table(diff), format, out)
-
-
-def _table(diff: Changes) -> Table:
-    return Table(Change._fields, diff.changes())
+        formats.write_table(diff.table(for_programs=formats.FORMATS[format].for_programs), format, out)
 
 
 def _found(diff: Changes) -> dict[str, int]:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from markupsafe import Markup
+from datasette.utils import is_url
+from markupsafe import Markup, escape
 
-from linkdb import urls
 from linkdb.web.snapshots import Snapshot
 from linkdb.web.templating import address, shown
 
@@ -14,13 +14,14 @@ _PAGE_COLUMNS = ("page", "first_page")
 def url_cell(snapshot: Snapshot, crawl: str, row: Any, column: str, value: str) -> Markup | None:
     """A `url` leads to what the crawl knows of it, and so does a URL that no browser could open.
 
-    In a folder, a page is shown as its file. Any other cell is left to Datasette.
+    In a folder, a page is shown as its file. None leaves the cell to Datasette.
     """
-    if column != "url" and not value.startswith(urls.WEB):
-        return None
+    if column != "url" and not is_url(value):
+        return escape(text) if (text := snapshot.display.text(value)) != value else None
     file = snapshot.cached(_files).get(value) if column in _PAGE_COLUMNS else None
     if column != "url" and not file and snapshot.display.can_open(value):
-        return Markup('<a href="{}" rel="noreferrer">{}</a>').format(value, shown(value, snapshot))
+        text = value if column == "href" else shown(value, snapshot)
+        return Markup('<a href="{}" rel="noreferrer">{}</a>').format(value, text)
     fragment = row["fragment"] if column == "url" and "fragment" in row.keys() else None  # noqa: SIM118
     href = address("/-/url", crawl=crawl, url=value, fragment=fragment)
     return Markup('<a href="{}">{}</a>').format(href, file or shown(value, snapshot))

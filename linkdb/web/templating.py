@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from datasette.utils.asgi import Response
 from datasette.views.base import DatasetteError
 
+from linkdb import urls
 from linkdb.report import escape
 from linkdb.report.diff_formats import heading, tally
 from linkdb.report.display import readable
@@ -40,6 +41,7 @@ def prepare(environment: Any, datasette: Any) -> None:
         sentence=lambda text: text[:1].upper() + text[1:],
         moment=lambda time: f"{time[:16].replace('T', ' ')} UTC",
     )
+    environment.tests["web"] = lambda url: url.startswith(urls.WEB)
     environment.globals.update(
         address=address,
         heading=heading,

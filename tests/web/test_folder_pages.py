@@ -69,6 +69,7 @@ def test_a_download_keeps_the_filter_order_and_columns_and_has_no_formula(web):
         ("/new.csv?sql=select+missing", "no such column"),
         ("/new.csv?sql=delete+from+runs", "must be a SELECT"),
         ("/new/slowest.csv?limit=ten", "whole number"),
+        ("/new.csv?sql=select+json(iif(line+<+1100,1,'x'))+from+links+order+by+line", "malformed JSON"),
         ("/new.csv", "Name a table"),
     ],
 )

@@ -1,15 +1,17 @@
 """Every row of a table or a query as CSV. Datasette's own download stops at 1,000 rows, with no sign."""
 
 import asyncio
-import io
 import re
-import sqlite3
 import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import IO, Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from datasette.utils import sqlite_timelimit, tilde_decode
-from datasette.utils.asgi import AsgiStream, BadRequest, Response
+from datasette.utils.asgi import Response
 
 from linkdb.report import formats
 from linkdb.report.table import Table
@@ -17,11 +19,13 @@ from linkdb.web.database import crawl_named
 from linkdb.web.snapshots import Snapshot
 
 _TIME_LIMIT_SECONDS = 300
-_CHUNK_CHARACTERS = 1 << 16
+_SECONDS_FOR_EARLY_ERRORS = 2
+_POLL_SECONDS = 0.1
+_CHUNK_BYTES = 1 << 20
 _PAGING = ("_size", "_next", "_shape", "_nofacet", "_nocount")
 
 
-async def download(datasette: Any, request: Any) -> Any:
+async def download(datasette: Any, request: Any, send: Any) -> Any:
     crawl = crawl_named(datasette, tilde_decode(request.url_vars["database"]))
     described = await _describe(datasette, request)
     if "query" not in described or described.get("error"):
@@ -30,19 +34,19 @@ async def download(datasette: Any, request: Any) -> Any:
     if "table" in described:
         statement = re.sub(r" limit \d+$", "", statement)
     parameters = await crawl.parameters(statement, described["query"]["params"])
-    # Written out first: a slow download then holds no lock on the crawl, and an error cuts no file short.
-    file = await asyncio.to_thread(_write, await crawl.snapshot(), statement, parameters)
-    if request.args.get("_header") == "off":
-        file.readline()
-
-    async def send(response: Any) -> None:
-        with file:
-            while chunk := file.read(_CHUNK_CHARACTERS):
-                await response.write(chunk)
-
-    name = quote(f"{tilde_decode(request.url_vars['table'] or '') or crawl.name}.csv")
-    headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}"}
-    return AsgiStream(send, headers=headers, content_type="text/csv; charset=utf-8")
+    name = tilde_decode(request.url_vars["table"] or "") or crawl.name
+    # The rows go by way of a file, so that a slow download holds no lock on the crawl.
+    with _spool() as file:
+        write = partial(_write, await crawl.snapshot(), statement, parameters, Path(file.name))
+        writing = asyncio.create_task(asyncio.to_thread(write))
+        await asyncio.wait([writing], timeout=_SECONDS_FOR_EARLY_ERRORS)
+        if writing.done() and writing.exception():
+            return Response.text(str(writing.exception()), status=400)
+        await _send(_chunks(file, writing), name, send, header=request.args.get("_header") != "off")
+        # After an error the response stays unfinished, which tells the client that the download failed.
+        if not writing.exception():
+            await send({"type": "http.response.body"})
+    return None
 
 
 async def _describe(datasette: Any, request: Any) -> Any:
@@ -55,16 +59,42 @@ async def _describe(datasette: Any, request: Any) -> Any:
     return (await datasette.client.get(path, follow_redirects=True)).json()
 
 
-def _write(snapshot: Snapshot, statement: str, parameters: Any) -> IO[str]:
-    file = io.TextIOWrapper(tempfile.TemporaryFile(), "utf-8", "replace", newline="")  # noqa: SIM115
-    try:
-        with snapshot.connect() as db, sqlite_timelimit(db, _TIME_LIMIT_SECONDS * 1000):
-            cursor = db.execute(statement, parameters)
-            formats.write_table(Table([column[0] for column in cursor.description], cursor), "csv", file)
-    except sqlite3.Error as error:
-        file.close()
-        is_late = error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT
-        late = f"The query took over {_TIME_LIMIT_SECONDS} s. `linkdb query` has no time limit."
-        raise BadRequest(late if is_late else str(error)) from None
-    file.seek(0)
-    return file
+@contextmanager
+def _spool() -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "rows.csv").open("w+b", buffering=0) as file:
+        yield file
+
+
+def _write(snapshot: Snapshot, statement: str, parameters: Any, path: Path) -> None:
+    with (
+        path.open("w", encoding="utf-8", errors="replace", newline="") as out,
+        snapshot.connect() as db,
+        sqlite_timelimit(db, _TIME_LIMIT_SECONDS * 1000),
+    ):
+        cursor = db.execute(statement, parameters)
+        table = Table([column[0] for column in cursor.description], cursor)
+        formats.write_table(table, "csv", out, snapshot.facts)
+
+
+async def _chunks(file: IO[bytes], writing: asyncio.Task[None]) -> AsyncIterator[bytes]:
+    """The bytes of a file, as they are written."""
+    while True:
+        is_whole = writing.done()
+        if chunk := file.read(_CHUNK_BYTES):
+            yield chunk
+        elif is_whole:
+            return
+        else:
+            await asyncio.wait([writing], timeout=_POLL_SECONDS)
+
+
+async def _send(chunks: AsyncIterator[bytes], name: str, send: Any, *, header: bool) -> None:
+    headers = [
+        (b"content-type", b"text/csv; charset=utf-8"),
+        (b"content-disposition", f"attachment; filename*=UTF-8''{quote(name)}.csv".encode()),
+    ]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    skips_line = not header
+    async for chunk in chunks:
+        body, skips_line = chunk.partition(b"\n")[2] if skips_line else chunk, False
+        await send({"type": "http.response.body", "body": body, "more_body": True})

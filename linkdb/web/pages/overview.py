@@ -46,12 +46,13 @@ def _read_report(snapshot: Snapshot) -> dict[str, Any]:
         failed = failed_checks(crawl.db, crawl.settings)
         context = {
             "subject": summary.subject(crawl),
+            "explanation": summary.explanation(crawl),
             "size": summary.size(crawl),
             "outcome": summary.outcome(crawl),
             "tone": "broken" if crawl.exit_code else "ok" if crawl.totals.complete else "unverified",
             "run": crawl.run,
             "totals": crawl.totals,
-            "notes": crawl.notes,
+            "notes": [*crawl.notes, *summary.repair_advice(crawl)],
             "worst": list(islice(links, _ROWS_SHOWN)),
             "failed_checks": list(islice(failed, _ROWS_SHOWN)),
             "more_failed_checks": sum(1 for _ in failed),
