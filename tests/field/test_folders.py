@@ -137,7 +137,8 @@ def test_frozen_pages_are_targets_with_anchors_but_their_links_are_not_checked(w
 
 
 def test_the_error_page_has_its_links_checked_but_not_its_own_address(write, crawl):
-    write({"dist/index.html": "", "dist/404.html": canonical(BASE + "404/") + page("/gone")})
+    own_address = canonical(BASE + "404/") + f'<meta property=og:url content="{BASE}404/">'
+    write({"dist/index.html": "", "dist/404.html": own_address + page("/gone")})
     verdicts = crawl("dist").verdicts
     assert [url for url, verdict in verdicts.items() if verdict == GONE] == ["/gone"]
 

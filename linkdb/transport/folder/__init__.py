@@ -3,9 +3,9 @@
 from linkdb.settings.options import Settings
 from linkdb.transport.folder.base_url import find_base_url
 from linkdb.transport.folder.choice import choose_hosting
-from linkdb.transport.folder.files import Folder
 from linkdb.transport.folder.sample import sample_pages
 from linkdb.transport.folder.site import FolderSite
+from linkdb.transport.folder.tree import Folder
 from linkdb.transport.local import LocalSite
 
 __all__ = ["open_folder"]

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from linkdb import urls
 from linkdb.extract.model import Unreadable
-from linkdb.transport.folder.files import INDEX_FILES, Folder, decode, printable
+from linkdb.transport.files import decode, printable
 from linkdb.transport.folder.hosts import ANY_SPELLING, Locator
 from linkdb.transport.folder.sample import BYTES_SAMPLED, PAGES_SAMPLED, SampledPage
+from linkdb.transport.folder.tree import INDEX_FILES, Folder
 
 PLACEHOLDER = "https://site.invalid/"
 """Stands in for a base URL that is not known."""

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from linkdb import urls
 from linkdb.settings.options import Settings
+from linkdb.transport.files import printable
 from linkdb.transport.folder.config import Config
-from linkdb.transport.folder.files import INDEX_FILES, Folder, printable
 from linkdb.transport.folder.hosts import CLEAN_URLS, HOST_FILES, HOSTS, Host, Locator
 from linkdb.transport.folder.netlify import CLOUDFLARE, NETLIFY, read_cloudflare, read_netlify
 from linkdb.transport.folder.routing import Routing
 from linkdb.transport.folder.sample import SampledPage
+from linkdb.transport.folder.tree import INDEX_FILES, Folder
 from linkdb.transport.folder.vercel import VERCEL, read_vercel
 
 _RULE_FILES = {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from linkdb.transport.folder.files import INDEX_FILES, File, Folder
+from linkdb.transport.folder.tree import INDEX_FILES, File, Folder
 
 Spellings = Mapping[str, Mapping[str, str]]
 """For each ending of a page's file name, the endings that its URL may have and the one that each leads to.

@@ -4,8 +4,9 @@ import os
 import unicodedata
 from functools import lru_cache
 
-from linkdb.transport.folder.files import INDEX_FILES, Folder, decode, encode, printable
+from linkdb.transport.files import decode, encode, printable
 from linkdb.transport.folder.hosts import ANY_SPELLING, Locator
+from linkdb.transport.folder.tree import INDEX_FILES, Folder
 
 FOLDERS_KEPT = 256
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from linkdb import urls
 from linkdb.transport.folder.choice import Hosting
-from linkdb.transport.folder.files import Folder
 from linkdb.transport.folder.hosts import Locator
 from linkdb.transport.folder.rules import Rule, first_placeholder
+from linkdb.transport.folder.tree import Folder
 from linkdb.transport.local import LinkList, ListedLink
 
 EXAMPLES_SHOWN = 5

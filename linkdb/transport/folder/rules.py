@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from linkdb.transport.folder.files import decode, encode
+from linkdb.transport.files import decode, encode
 
 
 class Rule(NamedTuple):

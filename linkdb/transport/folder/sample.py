@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from linkdb.extract.model import Unreadable
-from linkdb.transport.folder.files import INDEX_FILES, Folder
+from linkdb.transport.folder.tree import INDEX_FILES, Folder
 
 PAGES_SAMPLED = 24
 LINKS_SAMPLED = 60

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from linkdb import urls
 from linkdb.transport.base import FetchError, Request, Response
+from linkdb.transport.files import FileResponse, decode, printable
 from linkdb.transport.folder.base_url import PLACEHOLDER, Base
 from linkdb.transport.folder.choice import Hosting
-from linkdb.transport.folder.files import INDEX_FILES, File, Folder, decode, printable, without_loop
 from linkdb.transport.folder.hosts import ANY_SPELLING, Found, Locator
 from linkdb.transport.folder.missing import NearMisses
-from linkdb.transport.folder.response import FileResponse
 from linkdb.transport.folder.review import Examples, RuleReview
 from linkdb.transport.folder.rules import Match, Rule
+from linkdb.transport.folder.tree import INDEX_FILES, File, Folder, media_type, without_loop
 from linkdb.transport.local import LinkList
 from linkdb.transport.machine import raise_if_exhausted
 
@@ -170,7 +170,7 @@ class FolderSite:
         return found.file if found else None
 
     def _send(self, file: File) -> Response:
-        return FileResponse(file, withheld=self._folder.is_disguised(file))
+        return FileResponse(file.path, media_type(file.name), withheld=self._folder.is_disguised(file))
 
 
 def _split(url: str) -> tuple[str, str]:

@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from linkdb.errors import LinkdbError
+from linkdb.transport.files import decode, encode, printable
 from linkdb.transport.machine import raise_if_exhausted
 
 LISTINGS_KEPT = 50_000
@@ -25,7 +25,6 @@ INDEX_FILES = ("index.html", "index.htm")
 # Python's own table, not the machine's, so that a laptop and CI agree.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {".xhtml": "application/xhtml+xml"}
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
-_PLAIN_IN_PATHS = "!$&'()*+,:;=@[]|/"
 
 
 class Listing(NamedTuple):
@@ -150,18 +149,6 @@ def without_loop(address: str, listing: Listing) -> str | None:
 
 def media_type(name: str) -> str:
     return _TYPES.get(name[name.rfind(".") :].lower(), "application/octet-stream")
-
-
-def encode(path: str) -> str:
-    return quote(path, safe=_PLAIN_IN_PATHS, errors="surrogateescape")
-
-
-def decode(address: str) -> str:
-    return unquote(address, errors="surrogateescape") if "%" in address else address
-
-
-def printable(path: str) -> str:
-    return path if path.isascii() else os.fsencode(path).decode(errors="replace")
 
 
 def _real(folder: str) -> str:

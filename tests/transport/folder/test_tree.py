@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from linkdb import urls
 from linkdb.errors import LinkdbError
-from linkdb.transport.folder import response
-from linkdb.transport.folder.response import PIECE_SIZE
+from linkdb.transport import files
+from linkdb.transport.files import PIECE_SIZE
 from tests.support.fetching import failure, get, opened
 from tests.support.folders import addresses, build, respond, write
 
@@ -162,7 +162,7 @@ async def test_an_unreadable_file_is_403(site, monkeypatch):
 
 
 async def test_a_lack_of_descriptors_is_not_a_missing_file(site, monkeypatch):
-    monkeypatch.setattr(response, "FileIO", failing(errno.EMFILE))
+    monkeypatch.setattr(files, "FileIO", failing(errno.EMFILE))
     with pytest.raises(LinkdbError, match="ulimit"):
         await get(site, BASE + "a.html")
 
