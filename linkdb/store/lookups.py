@@ -41,10 +41,11 @@ def answering_origins(db: sqlite3.Connection) -> list[str]:
 
 
 def pages_read(db: sqlite3.Connection, most: int) -> list[str]:
-    """The first pages that were read, sign-in pages aside."""
+    """The first pages that were read at their own address, sign-in pages aside."""
     query = """
-        select u.url from _document d cross join _url u on u.id = d.url
-        where d.kind = 'page' and not d.sign_in_form and not u.sign_in order by d.url limit ?
+        select u.url from _document d cross join _url u on u.id = d.url cross join _answer a on a.id = u.id
+        where d.kind = 'page' and a.next is null and not d.sign_in_form and not u.sign_in
+        order by d.url limit ?
     """
     return [url for (url,) in db.execute(query, (most,))]
 
