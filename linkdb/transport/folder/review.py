@@ -36,8 +36,8 @@ class Examples:
         else:
             self._more += 1
 
-    def __bool__(self) -> bool:
-        return bool(self._first)
+    def __len__(self) -> int:
+        return len(self._first) + self._more
 
     def __str__(self) -> str:
         return ", ".join(self._first) + (f" and {self._more:,} more" if self._more else "")

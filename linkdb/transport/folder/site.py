@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from linkdb import urls
+from linkdb.errors import LinkdbError
 from linkdb.transport.base import FetchError, Request, Response
 from linkdb.transport.files import FileResponse, decode, printable
 from linkdb.transport.folder.base_url import PLACEHOLDER, Base
@@ -72,6 +73,10 @@ class FolderSite:
                 self._hidden_pages.add(printable(self._folder.path + decode(page)))
             else:
                 yield self.base_url + (addresses[0] if address is None else address)
+        if self._hidden_pages and len(self._hidden_pages) == len(self._folder.pages):
+            raise LinkdbError(
+                f"the redirect rules hide every page in {self.root}: to read them anyway, use --hosting plain"
+            )
 
     def _serves(self, address: str, page: str) -> bool:
         found = self._find_quietly(self._locator, address)

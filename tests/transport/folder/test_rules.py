@@ -194,3 +194,8 @@ def test_a_source_that_is_no_expression_is_left_out():
     assert list(site.notes()) == [
         "rules that could not be read were left out: redirect 2 of vercel.json, vercel.json:5"
     ]
+
+
+def test_rules_that_hide_every_page_are_named_as_the_reason_for_reading_none():
+    with pytest.raises(LinkdbError, match="rules hide every page in dist"):
+        addresses(with_redirects("/* https://b.test/:splat 301!"))
