@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress, count, filterfalse
+from operator import itemgetter, not_
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,11 +24,14 @@ _SPARE_URL_BYTES, _URL_BYTES_PER_BYTE = 2 << 20, 16
 """A long <base> is repeated in every link, so the URLs of a document are held to a multiple of its size."""
 _FOLDERS_KEPT, _HREFS_KEPT_PER_FOLDER = 16, 4000
 
-_needs_no_escape = re.compile(r"[!#$&-9;=?-_a-~]*").fullmatch
-"""Fragments that the URL parser leaves alone, and that have nothing to decode."""
+_is_kept_by_parser = re.compile(r"[!#-;=?-_a-~]*").fullmatch
+_needs_no_escape = re.compile(r"(?:[!#$&-;=?-_a-}]++|(?<!:)~)*+").fullmatch
+"""Fragments that the URL parser leaves alone, and that have no escape or text directive."""
+_fragment_of = itemgetter(3)
+_NONE: frozenset[str] = frozenset()
 _depends_on_page = re.compile(r"[\0- ]*(?:[A-Za-z]+:)?[\0- ]*(?:[?#]|$)").match
 """Links such as `#a` and `?b`, which mean something else on the next page of the same folder."""
-_simple_path = re.compile(r"(/?(?:[\w.-]+/)*)(\w[\w.-]*)#?", re.ASCII).fullmatch
+_simple_path = re.compile(r"(?!.{1000})(/?(?:[\w.-]++/)*+)(\w[\w.-]*+)#?", re.ASCII).fullmatch
 """A path whose last segment the URL parser would leave as it is."""
 
 Place = tuple[Any, ...]
@@ -50,6 +55,8 @@ def base_of(url: str, parsed: Parsed) -> str:
 
 
 class Resolver:
+    """Most links were on an earlier page, so their columns are built by `map`, with no Python code for each."""
+
     def __init__(self, *, keep_contacts: bool, join: Callable[[str, str], str | None] = urls.resolve) -> None:
         self._keep_contacts = keep_contacts
         self._join = join
@@ -63,7 +70,7 @@ class Resolver:
 
     def rows(self, url: str, parsed: Parsed, size: int) -> list[LinkRows]:
         """The links of the document at `url`. Raises Unreadable."""
-        base, anchors = base_of(url, parsed), frozenset(parsed.anchors)
+        base = base_of(url, parsed)
         folder = base.partition("?")[0].rpartition("/")[0] + "/" if base.startswith(urls.WEB) else base
         known = self._known_in(folder, parsed.encoding)
         if len(known) > _HREFS_KEPT_PER_FOLDER:
@@ -71,72 +78,80 @@ class Resolver:
         room = _SPARE_URL_BYTES + _URL_BYTES_PER_BYTE * size
         found = []
         for links in parsed.links:
-            rows = LinkRows(links.kind, [], [], [], [], [])
-            for href, places in _grouped(links).items():
-                if (target := known.get(href)) is None:
-                    if not href.strip() and links.kind.role == "resource":
-                        target = EMPTY_SOURCE
-                    else:
-                        target = self._resolve(href, base, folder, parsed.encoding)
-                    if _is_stored_as_written(href, target):
-                        if not _depends_on_page(href):
-                            known[href] = target
-                    else:
-                        href, places = _stored_form(href, target, places)
+            plain, with_fragments = _grouped(links)
+            hrefs, places = [*plain, *with_fragments], [*plain.values(), *with_fragments.values()]
+            targets: list[Any] = list(map(known.get, hrefs))
+            for at in compress(count(), map(not_, targets)):
+                href = hrefs[at]
+                if simple := _simple_path(href):
+                    start = self._folder_url(folder, simple[1])
+                    target = targets[at] = known[href] = urls.cut(start + simple[2]) if start else href
+                elif href == "#":
+                    target = targets[at] = urls.cut(urls.without_credentials(base))
+                elif not href.strip() and links.kind.role == "resource":
+                    target = targets[at] = EMPTY_SOURCE
+                else:
+                    target = targets[at] = self._resolve(href, base, parsed.encoding)
+                    if "@" in href or len(href) > urls.MAX_LENGTH or target in urls.BARE_SCHEMES:
+                        hrefs[at], places[at] = _stored_form(href, target, places[at])
+                    elif not _depends_on_page(href):
+                        known[href] = target
                 if (room := room - len(target)) < 0:
                     raise Unreadable("its links resolve to far more text than the page itself holds")
-                rows.urls.append(target)
-                rows.hrefs.append(href)
-                rows.times.append(len(places))
-                has_fragments = len(places[0]) > 3
-                rows.fragments.append(
-                    _sought(places, anchors if target == url else ()) if has_fragments else None
-                )
-                rows.places.append(orjson.dumps(places).decode())
-            found.append(rows)
+            fragments: list[str | None] = [None] * len(plain)
+            for target, some in zip(targets[len(plain) :], places[len(plain) :], strict=True):
+                fragments.append(_sought(some, frozenset(parsed.anchors) if target == url else _NONE))
+            as_json = list(map(bytes.decode, map(orjson.dumps, places)))
+            found.append(LinkRows(links.kind, targets, hrefs, list(map(len, places)), fragments, as_json))
         return found
 
-    def _resolve(self, href: str, base: str, folder: str, encoding: str) -> str:
+    def _resolve(self, href: str, base: str, encoding: str) -> str:
         """The URL as it is stored. `href` goes up to and includes any `#`."""
-        if simple := _simple_path(href):
-            start = self._folder_url(folder, simple[1])
-            url = start and start + simple[2]
-        elif bare := urls.bare_scheme(href, keep_contacts=self._keep_contacts):
+        if not href.startswith(urls.WEB) and (
+            bare := urls.bare_scheme(href, keep_contacts=self._keep_contacts)
+        ):
             return bare
+        if href.startswith(urls.WEB) and href.isascii():
+            url = _absolute(href)
         else:
-            url = self._join(base, href if href.isascii() else encode_query(href, encoding))
+            url = self._join(base, encode_query(href, encoding))
         return urls.cut(urls.without_credentials((url or urls.defused(href)).partition("#")[0]))
 
     def _resolve_folder(self, folder: str, path: str) -> str | None:
         """Many links differ only in their file name, and the URL parser is the slowest step."""
         url = self._join(folder, f"{path}x")
-        return url and url[:-1]
+        return url and urls.without_credentials(url[:-1])
 
 
-def _grouped(links: Links) -> dict[str, list[Place]]:
-    """The occurrences of each href, taken up to and including any `#`."""
-    groups: defaultdict[str, list[Place]] = defaultdict(list)
-    for href, line, column, text in zip(
-        links.hrefs, links.lines, links.columns, _tidy(links.texts), strict=True
+@lru_cache(4096)
+def _absolute(href: str) -> str | None:
+    """A theme's outside links are on every page, in whatever folder."""
+    return urls.resolve(href, href)
+
+
+def _grouped(links: Links) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:
+    """The occurrences of each href that has no fragment, and of each other one up to and including its `#`."""
+    plain: defaultdict[str, list[Place]] = defaultdict(list)
+    with_fragments: defaultdict[str, list[Place]] = defaultdict(list)
+    for href, place in zip(
+        links.hrefs, zip(links.lines, links.columns, _tidy(links.texts), strict=True), strict=True
     ):
         if "#" in href:
             head, _, fragment = href.partition("#")
-            groups[head + "#"].append((line, column, text, fragment))
+            with_fragments[head + "#"].append(place + (fragment,))  # noqa: RUF005 (this form is faster)
         else:
-            groups[href].append((line, column, text))
-    return groups
+            plain[href].append(place)
+    return plain, with_fragments
 
 
 def _tidy(texts: Sequence[str]) -> Sequence[str]:
-    """Link texts with single spaces, no passwords, and a bounded length."""
-    tidy = list(map(" ".join, map(str.split, texts)))
-    if "@" in "".join(tidy):
-        tidy = list(map(urls.without_passwords, tidy))
-    return [text[:MAX_TEXT] for text in tidy] if max(map(len, tidy), default=0) > MAX_TEXT else tidy
-
-
-def _is_stored_as_written(href: str, url: str) -> bool:
-    return "@" not in href and len(href) <= urls.MAX_LENGTH and url not in urls.BARE_SCHEMES
+    """Link texts with single spaces, no passwords, and a bounded length. Most are so already."""
+    together = "|".join(texts)
+    if not together.isprintable() or "  " in together or " |" in f"{together}|" or "| " in f"|{together}":
+        texts = list(map(" ".join, map(str.split, texts)))
+    if "@" in together:
+        texts = list(map(urls.without_passwords, texts))
+    return [text[:MAX_TEXT] for text in texts] if max(map(len, texts), default=0) > MAX_TEXT else texts
 
 
 def _stored_form(href: str, url: str, places: list[Place]) -> tuple[str, list[Place]]:
@@ -147,23 +162,28 @@ def _stored_form(href: str, url: str, places: list[Place]) -> tuple[str, list[Pl
     return urls.cut(urls.without_credentials(href) if is_valid else urls.defused(href)), places
 
 
-def _sought(places: list[Place], found: Collection[str]) -> str | None:
+def _sought(places: list[Place], found: frozenset[str]) -> str | None:
     """The `fragments` column of a row. Where the URL parser changes a fragment, `places` gets both forms."""
-    sought: dict[str, str | None] = {place[3]: None for place in places if place[3] not in found}
-    if not _needs_no_escape("".join([place[3] for place in places])):
-        sought = {}
-        for at, (line, column, text, written) in enumerate(places):
-            fragment, anchor = _parse_fragment(written)
-            if fragment != written:
-                places[at] = (line, column, text, fragment, written)
+    if len(places[0]) < 4:  # it was stored without its fragment
+        return None
+    written = list(map(_fragment_of, places))
+    sought: dict[str, str | None] = dict.fromkeys(filterfalse(found.__contains__, written))
+    if not _needs_no_escape("".join(written)):
+        for at in compress(count(), map(not_, map(_needs_no_escape, written))):
+            sought.pop(written[at], None)
+            fragment, anchor = _parse_fragment(written[at])
+            if fragment != written[at]:
+                places[at] = (*places[at][:3], fragment, written[at])
             if (fragment if anchor is None else anchor) not in found:
                 sought[fragment] = anchor
     sought.pop("", None)
     return orjson.dumps(sought).decode() if sought else None
 
 
+@lru_cache(4096)
 def _parse_fragment(written: str) -> tuple[str, str | None]:
-    if _needs_no_escape(written):
-        return written, None
-    fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
+    """The fragment as a URL holds it, and its anchor."""
+    fragment = written
+    if not _is_kept_by_parser(written):
+        fragment = (urls.resolve("about:blank", f"#{written}") or "").partition("#")[2]
     return fragment, anchor_of(fragment)

@@ -9,6 +9,7 @@ import orjson
 
 from linkdb.extract.content import Content, LinkRows
 from linkdb.extract.model import Facts, Kind
+from linkdb.store.binding import NULL, plain
 from linkdb.store.codes import PRIVATE_HOPS
 from linkdb.store.records import Answer
 
@@ -78,7 +79,7 @@ class Documents:
         """Step 0 is the asker's own answer, and later steps are private to it."""
         headers = None if answer.headers is None else self._header_set(answer.headers)
         row = (answer_id(asker, step), asker, url, following, *answer[:-1], headers)
-        self._writer.db.execute(_SAVE_ANSWER, row)
+        self._writer.db.execute(_SAVE_ANSWER, plain(row))
 
     def forget_private_answers(self, asker: int) -> None:
         span = answer_id(asker, PRIVATE_HOPS - 1), answer_id(asker, 1)
@@ -100,14 +101,12 @@ class Documents:
         for rows, ids in zip(content.links, targets, strict=True):
             self._add_links(url, rows, ids)
             link_count += sum(rows.times)
-        db.execute(
-            "insert into _document values (?, ?, ?, null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(url, content.kind, None if content.kind == "anchors" else depth, content.size, file),
-                *(content.title, content.shell, content.forwards, content.sign_in_form, content.is_markup),
-                *(link_count, first_link, self._last_link),
-            ),
+        row = (
+            *(url, content.kind, None if content.kind == "anchors" else depth, content.size, file),
+            *(content.title, content.shell, content.forwards, content.sign_in_form, content.is_markup),
+            *(link_count, first_link, self._last_link),
         )
+        db.execute("insert into _document values (?, ?, ?, null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", plain(row))
         db.execute("insert or ignore into _anchor select ?, value from json_each(?)", (url, content.anchors))
         self.links += link_count
         if content.kind == "page":
@@ -131,7 +130,7 @@ class Documents:
     def _save_page(self, url: int, content: Content) -> None:
         db = self._writer.db
         facts = content.facts or repeat(None, len(Facts._fields))
-        db.execute(_SAVE_PAGE, (url, orjson.dumps(content.meta).decode(), *facts))
+        db.execute(_SAVE_PAGE, plain((url, orjson.dumps(content.meta).decode(), *facts)))
         if content.assertions:
             self.save_assertions(url, content.assertions)
         if content.extracts:
@@ -148,7 +147,8 @@ class Documents:
         self._last_link += count
         flat: list[Any] = [None, document, None, self._kind_id(rows.kind), None, None, None, None] * count
         flat[0::width], flat[2::width], flat[4::width] = ids, targets, rows.times
-        flat[5::width], flat[6::width], flat[7::width] = rows.fragments, rows.hrefs, rows.places
+        fragments = [each or NULL for each in rows.fragments]
+        flat[5::width], flat[6::width], flat[7::width] = fragments, rows.hrefs, rows.places
         self._unwritten += flat
         if len(self._unwritten) > 8 * _LINKS_PER_STATEMENT * width:
             self._write_whole_statements()

@@ -6,6 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from linkdb.store.binding import plain
 from linkdb.store.codes import Need, Start
 from linkdb.store.records import Entry
 
@@ -23,7 +24,7 @@ _as_row = attrgetter(*_NAMES)
 
 
 def save(db: sqlite3.Connection, entries: Iterable[Entry]) -> None:
-    db.executemany(_SAVE, map(_as_row, entries))
+    db.executemany(_SAVE, map(plain, map(_as_row, entries)))
 
 
 def find(db: sqlite3.Connection, url: str) -> Entry | None:

@@ -10,6 +10,9 @@ import trio
 
 from linkdb.errors import LinkdbError
 
+_PIPE_BYTES = 1 << 20
+"""With the usual 64 KB, a batch would take many wake-ups to cross."""
+
 # A terminal signals the whole process group; it is for the crawl to stop its workers.
 _BOOT = (
     "import gc, signal as s, sys; s.signal(s.SIGINT, s.SIG_IGN); s.signal(s.SIGTERM, s.SIG_IGN);"
@@ -25,7 +28,8 @@ class Process:
     def __init__(self) -> None:
         command = [sys.executable, "-c", _BOOT, "linkdb-worker", *sys.path]
         try:
-            self._popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            pipe = subprocess.PIPE
+            self._popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, pipesize=_PIPE_BYTES)
         except OSError as error:
             raise LinkdbError(f"cannot start a worker ({error.strerror}): try --workers 0") from None
 
