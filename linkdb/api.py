@@ -63,7 +63,7 @@ def check(
     on_done: OnDone | str | None = None,
     **options: Any,
 ) -> "Crawl":
-    """Check source files, folders or globs; with none, the current folder's documents. `-` stands for `stdin`.
+    """Check source files, folders or globs; with none, the current folder's documents. `-` is `stdin`.
 
     Options are those of `linkdb check`. It leaves no file behind unless `db` is given.
     """

@@ -74,7 +74,7 @@ class Host:
         self.not_before = max(self.not_before, trio.current_time() + seconds)
 
     def observe(self, url: str, result: Result, sent_at: float, retries_so_far: int) -> Result:
-        """Learn from a result, while its slot is still held. It comes back with what the host's record adds."""
+        """Learn from a result while its slot is still held. Gives it back, with what is known of the host."""
         answer, throttle = result.answer, self.throttle
         if answer.status is not None:
             self.answering_origins.add(urls.origin(url))
@@ -108,7 +108,7 @@ class Host:
         return Result(result.answer._replace(error="rate-limited", detail=detail))
 
     def _count_bad_round(self, sent_at: float, reason: str) -> None:
-        """Requests that were in flight together count once, so a host that hangs costs a few timeouts in all."""
+        """Requests in flight together count once, so a host that hangs costs a few timeouts in all."""
         if self.is_own or sent_at < self._round_ended:
             return
         self._bad_rounds, self._round_ended = self._bad_rounds + 1, trio.current_time()

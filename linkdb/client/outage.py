@@ -130,7 +130,8 @@ class Outages:
                     f"the site asks for a long pause ({cause}); run the crawl again then, with --delay"
                 )
             if answer.status in (401, 403, 429) or answer.error == "challenge":
-                return f"the site has shut the crawler out ({cause}); add --delay or a --header that lets it in, then"
+                advice = "add --delay or a --header that lets it in, then"
+                return f"the site has shut the crawler out ({cause}); {advice}"
             return f"the site went down ({cause});"
 
         streak.was_down = url is not None and await self._sit_out(host.name, trouble)
@@ -161,8 +162,8 @@ class Outages:
             if at_end and len(self._unreachable) >= UNREACHABLE_HOSTS and not self._only_timeouts:
                 self._record.take_back(None, 0, failures.is_unreachable)
                 raise Outage(
-                    f"none of {len(self._unreachable)} other sites could be reached; check the network or the proxy"
-                    " and run the crawl again to go on, or start afresh with --restart --no-external"
+                    f"none of {len(self._unreachable)} other sites could be reached; check the network"
+                    " or the proxy and run the crawl again to go on, or use --restart --no-external"
                 )
             return False
         if len(self._unreachable.union(map(urls.site, origins))) < UNREACHABLE_HOSTS:

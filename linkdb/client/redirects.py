@@ -1,4 +1,4 @@
-"""Follows a redirect chain here if it sets a cookie. Otherwise the frontier queues its target like any link."""
+"""Follows a redirect chain here if it sets a cookie. Otherwise its target is queued like any link."""
 
 from collections.abc import Callable
 from typing import NamedTuple

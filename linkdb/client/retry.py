@@ -3,7 +3,7 @@
 import trio
 
 from linkdb.client import failures
-from linkdb.client.hosts import Hosts
+from linkdb.client.hosts import Host, Hosts
 from linkdb.client.outage import Outages
 from linkdb.client.query import Query, Result, Site, Take
 from linkdb.client.sender import Sender
@@ -39,9 +39,7 @@ class Retries:
                 host.throttle.sheds_load = True
             if await self._outages.should_retry(host, answer):
                 retries, was_refused = 0, failures.is_overload(answer)
-            elif failures.is_transient(answer) and retries < self._allowed(
-                query, result, host.throttle.sheds_load and host.is_own
-            ):
+            elif not query.last_try and retries < self._retries_for(result, host):
                 was_refused = failures.is_overload(answer)
                 if result.retry_after is None and answer.error != "timeout":  # else it has waited, or will
                     await trio.sleep(failures.back_off_seconds(retries))
@@ -49,10 +47,11 @@ class Retries:
             else:
                 return result
 
-    def _allowed(self, query: Query, result: Result, sheds_load: bool) -> int:
-        if query.last_try or not self._retries:
+    def _retries_for(self, result: Result, host: Host) -> int:
+        answer = result.answer
+        if not (self._retries and failures.is_transient(answer)):
             return 0
-        under_load = sheds_load and failures.is_overload(result.answer) and result.retry_after is None
-        return self._retries + (
-            _EXTRA_RETRIES_UNDER_LOAD if under_load and result.answer.error != "timeout" else 0
-        )
+        # A timeout or a Retry-After costs a long wait each time.
+        is_cheap = answer.error != "timeout" and result.retry_after is None
+        under_load = host.is_own and host.throttle.sheds_load and failures.is_overload(answer)
+        return self._retries + (_EXTRA_RETRIES_UNDER_LOAD if under_load and is_cheap else 0)

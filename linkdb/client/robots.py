@@ -170,7 +170,7 @@ class Robots:
         return RobotsRow(origin, status, outcome, detail, delay, body, now())
 
     def _is_of_whole_host(self, origin: str, failure: Answer) -> bool:
-        """Whether any URL there would fail so, as with an unknown name. A hang-up may be robots.txt's alone."""
+        """Whether any URL there would fail so, as with an unknown name. A hang-up may be this file's."""
         if failure.error == "timeout":
             return not self._site.is_own_host(origin)  # on another site, that fails no link
         return not failure.inconclusive and failure.error not in ("protocol", "rate-limited")

@@ -14,6 +14,7 @@ from linkdb.client.client import Client
 from linkdb.client.sender import Sender
 from linkdb.crawler.frontier import Frontier
 from linkdb.crawler.limits import Limits
+from linkdb.crawler.outage_record import OutageRecord
 from linkdb.crawler.progress import Progress
 from linkdb.crawler.recorder import Recorder
 from linkdb.crawler.scheduler import Scheduler
@@ -31,7 +32,7 @@ from linkdb.store.writer import Writer
 from linkdb.workers.pool import Pool
 
 RESTART_SECONDS = 8
-"""A host that refuses connections may be restarting, so its last try comes at least this long after its first."""
+"""A host that refuses connections may be restarting, so its last try is this long after its first."""
 _CLOSE_SECONDS = 10
 
 
@@ -88,8 +89,8 @@ class Crawler:
                 sum(map(failures.back_off_seconds, range(self.settings.retries))) + time.time() - max(refused)
             )
             await trio.sleep(max(0, RESTART_SECONDS - spent))
-        requeue.retry(self.writer.db, failed, last_try=True)
         if failed:
+            requeue.retry(db, failed, last_try=True)
             self.client.allow_last_tries()
         return bool(failed)
 
@@ -142,8 +143,9 @@ async def open_crawler(
                 from linkdb.browser.renderer import start_browser
 
                 render = await start_browser(settings, scope, sender, writer.note, nursery)
+            record = OutageRecord(scope, frontier)
             client = Client(
-                settings, scope, scope.credentials, sender, writer, recorder, earlier=earlier, render=render
+                settings, scope, scope.credentials, sender, writer, record, earlier=earlier, render=render
             )
             visitor = Visitor(settings, scope, limits, client, recorder, traps)
             scheduler = Scheduler(settings, frontier, visitor.visit)

@@ -15,7 +15,7 @@ from linkdb.version import __version__
 
 
 def open_earlier(plan: Plan, writer: Writer, stack: ExitStack) -> Earlier | None:
-    """The crawl to reuse, which stays open as long as `stack`. A fresh crawl inherits the record of failures."""
+    """The crawl to reuse, open as long as `stack`. A fresh crawl also inherits the record of failures."""
     reused = None
     if plan.reuse and plan.reuse.exists():
         # The file that this crawl is about to replace must not be held open.

@@ -29,7 +29,10 @@ _ADVICE = {
     "scheme": "see --scheme",
     "not-html": "give a --sitemap of pages",
 }
-_CREDENTIALS = "give credentials with --header or --cookie-file, or as user:password@ in the URL; they go only to the origin typed"
+_CREDENTIALS = (
+    "give credentials with --header or --cookie-file, or as user:password@ in the URL;"
+    " they go only to the origin typed"
+)
 
 
 def why_unread(hops: Sequence[Hop], scope: Scope) -> str | None:

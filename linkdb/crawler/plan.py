@@ -62,7 +62,6 @@ def plan(settings: Settings, path: Path) -> Plan:
     changes = [
         key for key in (*SCOPE_KEYS, "fetcher") if _canonical(key, new[key]) != _canonical(key, before[key])
     ]
-    changes = [key for key in changes if key != "max_redirects"]
     raised = frozenset(limit for limit, key in _LIMITS.items() if _limit(new[key]) > _limit(before[key]))
     if raised and not settings.restart:
         with reader.translated(path), closing(reader.connect(path)) as db:

@@ -1,6 +1,6 @@
 """Writes what a visit found, and passes needs on along its links and redirects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import orjson
@@ -12,7 +12,7 @@ from linkdb.crawler.scope import Scope
 from linkdb.extract.content import Content, LinkRows
 from linkdb.extract.model import Kind, Links, Parsed
 from linkdb.extract.resolve import Resolver
-from linkdb.store import lookups, requeue
+from linkdb.store import lookups
 from linkdb.store.codes import EVERYTHING, Need
 from linkdb.store.documents import Documents, answer_id
 from linkdb.store.records import Answer, Entry
@@ -42,7 +42,6 @@ class Recorder:
         self._documents = documents
         self._frontier = frontier
         self.done, self.failed = lookups.answer_counts(writer.db)
-        self.has_list = False
 
     def record(self, entry: Entry, need: Need, hops: Sequence[Hop], *, held_back: bool = False) -> Entry:
         """An entry's own answer, then any private hops. Gives the entry of the URL that these lead to.
@@ -91,7 +90,6 @@ class Recorder:
             for at, place in enumerate(orjson.loads(places))
             if place[0] in by_line
         )
-        self.has_list = True
 
     def _save(self, number: int, content: Content, depth: int, file: str | None) -> int:
         targets = [self._link(rows, depth + 1) for rows in content.links]
@@ -115,21 +113,3 @@ class Recorder:
         if not self._scope.is_internal(hop.url):
             return need | _ONLY_FOR_THE_SITE
         return need if self._scope.is_in_section(hop.url) else need | Need.PAGE
-
-    # What follows is the `Record` of client/outage.py.
-
-    def working_url(self, host: str) -> str | None:
-        with self._frontier.in_file() as db:
-            return lookups.working_url(db, host) or self._scope.home_of(host)
-
-    def answering_outside_origins(self) -> list[str]:
-        origins = lookups.answering_origins(self._writer.db)
-        return [origin for origin in origins if not self._scope.is_own_host(origin)]
-
-    def take_back(self, host: str | None, since: float, failed: Callable[[Answer], bool]) -> None:
-        def is_affected(failure: requeue.Failure) -> bool:
-            is_there = failure.site == host if host else not failure.internal
-            return is_there and failure.answer.at >= int(since) and failed(failure.answer)
-
-        with self._frontier.in_file() as db:
-            requeue.retry(db, requeue.failures(db, is_affected))

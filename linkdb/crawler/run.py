@@ -69,7 +69,7 @@ class Run:
             self._fixtures = load_fixtures(settings.fixtures)
 
     async def to_its_end(self, *, signals: bool) -> None:
-        """With `signals`, the first SIGINT or SIGTERM stops the crawl in order, and one more stops the sealing."""
+        """With `signals`, SIGINT or SIGTERM stops the crawl in order, and another stops the sealing."""
         with one_error():
             async with trio.open_nursery() as nursery:
                 if signals:
@@ -173,7 +173,7 @@ class Run:
         for note in crawler.traps.notes():
             self._writer.note(note)
         crawler.commit()
-        has_document = crawler.documents.pages or (self._settings.urls and crawler.recorder.has_list)
+        has_document = crawler.documents.pages or self._settings.urls
         if (
             self._writer.is_draft
             and has_document

@@ -93,7 +93,7 @@ class Scope:
         return self.local is not None and self.local.owns(url)
 
     def is_own_host(self, url: str) -> bool:
-        """Whether it is on a live host of the site. Until the targets have answered, those are the typed ones."""
+        """Whether it is on a live host of the site: until the targets have answered, a typed one."""
         return urls.site(url) in self.sites or (not self.targets and self.credentials.is_typed(url))
 
     def is_internal(self, url: str) -> bool:
@@ -102,7 +102,7 @@ class Scope:
         return self.is_own_host(url) and url.startswith(urls.WEB)
 
     def is_in_section(self, url: str) -> bool:
-        """Whether a page here is read when a link leads to it. A folder's pages are all start pages instead."""
+        """Whether a page here is read when a link leads to it. A folder has only start pages."""
         sections = self._sections.get(urls.site(url))
         if sections is None or self._settings.mode == "page" or not url.startswith(urls.WEB):
             return False

@@ -114,7 +114,7 @@ async def _read_sitemaps(crawler: Crawler, homes: list[str]) -> None:
 
 
 def add_baseline(crawler: Crawler, baseline: sqlite3.Connection) -> None:
-    """Check each page and document of the baseline, so that one which has vanished is found with no link to it."""
+    """Check the baseline's pages and documents, to find those that vanished along with the links to them."""
     move = rebase.between(reader.facts(baseline), reader.facts(crawler.writer.db))
     scope = crawler.scope
     for url in map(move.url, lookups.published_urls(baseline)):

@@ -19,7 +19,7 @@ Chain = list[Hop]
 _RULED_OUT = {
     "scheme": "--scheme rules it out",
     "excluded": "--exclude rules it out",
-    "action": "it looks like an action, which a crawl with credentials never requests; use --allow if it is none",
+    "action": "it looks like an action, which a signed-in crawl never requests; use --allow if it is none",
 }
 
 

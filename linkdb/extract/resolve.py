@@ -55,7 +55,7 @@ def base_of(url: str, parsed: Parsed) -> str:
 
 
 class Resolver:
-    """Most links were on an earlier page, so their columns are built by `map`, with no Python code for each."""
+    """Most links were on an earlier page, so columns are built by `map`, with no Python code for each."""
 
     def __init__(self, *, keep_contacts: bool, join: Callable[[str, str], str | None] = urls.resolve) -> None:
         self._keep_contacts = keep_contacts
@@ -130,7 +130,7 @@ def _absolute(href: str) -> str | None:
 
 
 def _grouped(links: Links) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:
-    """The occurrences of each href that has no fragment, and of each other one up to and including its `#`."""
+    """The occurrences of each href with no fragment, and of each other up to and including its `#`."""
     plain: defaultdict[str, list[Place]] = defaultdict(list)
     with_fragments: defaultdict[str, list[Place]] = defaultdict(list)
     for href, place in zip(
@@ -155,7 +155,7 @@ def _tidy(texts: Sequence[str]) -> Sequence[str]:
 
 
 def _stored_form(href: str, url: str, places: list[Place]) -> tuple[str, list[Place]]:
-    """A link less its password, or less all but its scheme: the text of a mailto: link is often the address."""
+    """A link less its password, or only its scheme. The text of a mailto: link is often the address."""
     if url in urls.BARE_SCHEMES:
         return url, [(line, column, "") for line, column, *_ in places]
     is_valid = urls.normalise(url) is not None

@@ -39,7 +39,8 @@ def admit_links(db: sqlite3.Connection, most: int | None) -> bool:
         (-1 if most is None else max(0, most - admitted),),
     )
     db.execute(
-        "insert or replace into _answer (id, asker, url, error, inconclusive, permanent, by_head, is_html, sniffed, at)"
+        "insert or replace into _answer"
+        " (id, asker, url, error, inconclusive, permanent, by_head, is_html, sniffed, at)"
         f" select id, id, id, 'max-links', 0, 0, 0, 0, 0, 0 from _url where {_UNADMITTED}"
     )
     db.execute(f"update _url set state = null, have = {EVERYTHING:d} where {_UNADMITTED}")
@@ -61,7 +62,8 @@ def permit_pages(db: sqlite3.Connection, max_depth: int, most: int | None) -> bo
     return bool(
         db.execute(
             "update _url set permit = 'read', state = 'queued'"
-            f" where id in (select id from _url where {_PARKED_PAGES} and depth <= ? order by depth, url limit ?)",
+            f" where id in (select id from _url where {_PARKED_PAGES} and depth <= ?"
+            " order by depth, url limit ?)",
             (max_depth, -1 if most is None else most),
         ).rowcount
     )
@@ -71,7 +73,8 @@ def cap_pages(db: sqlite3.Connection, max_depth: int) -> bool:
     """Queue all parked pages, to be checked and not read. Whether there were any."""
     return bool(
         db.execute(
-            f"update _url set permit = iif(depth > ?, 'max-depth', 'max-pages'), state = 'queued' where {_PARKED_PAGES}",
+            "update _url set permit = iif(depth > ?, 'max-depth', 'max-pages'), state = 'queued'"
+            f" where {_PARKED_PAGES}",
             (max_depth,),
         ).rowcount
     )

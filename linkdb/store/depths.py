@@ -6,7 +6,9 @@ import sqlite3
 # was read from the same file under another address.
 _ARRIVALS = """
     insert or ignore into temp._arrival
-    with hop(url, answer) as (select id, id from _answer where id > 0 union all select url, answer from _chain),
+    with hop(url, answer) as (
+        select id, id from _answer where id > 0 union all select url, answer from _chain
+    ),
     readable as materialized (select url, file from _document where kind != 'anchors')
     select url, url from readable
     union all
@@ -31,6 +33,9 @@ _NEXT_LEVEL = """
     cross join _document found on found.url = a.document
     where found.kind in ({kinds})
 """
+_START_PAGES = """
+    select id from _url where start and needs_page union all select url from _document where kind = 'list'
+"""
 _STEPS_FOR_DEPTH = (
     _NEXT_LEVEL.format(links="role = 'page'", kinds="'page', 'sheet', 'soft-404'"),
     _NEXT_LEVEL.format(links="role = 'sheet'", kinds="'sheet'"),
@@ -42,13 +47,12 @@ _STEPS_FOR_CLICKS = (_NEXT_LEVEL.format(links="tag in ('a', 'area', 'frame', 'if
 def derive_depths(db: sqlite3.Connection) -> None:
     """Set each document's depth. One that no start page leads to keeps the depth that it has."""
     db.execute(
-        "create temp table if not exists _arrival (url integer, document integer, primary key (url, document))"
-        " without rowid"
+        "create temp table if not exists _arrival"
+        " (url integer, document integer, primary key (url, document)) without rowid"
     )
     db.execute("delete from temp._arrival")
     db.execute(_ARRIVALS)
-    starts = "select id from _url where start and needs_page union all select url from _document where kind = 'list'"
-    _search(db, starts, _STEPS_FOR_DEPTH, "kind != 'anchors'")
+    _search(db, _START_PAGES, _STEPS_FOR_DEPTH, "kind != 'anchors'")
     db.execute(
         "update _document set depth = r.level from temp._reached r"
         " where r.document = _document.url and depth is not r.level"
@@ -67,7 +71,7 @@ def derive_clicks(db: sqlite3.Connection) -> None:
 def unreached(db: sqlite3.Connection) -> list[int]:
     """The documents that no start page leads to any longer."""
     derive_depths(db)
-    query = "select url from _document where kind != 'anchors' and url not in (select document from temp._reached)"
+    query = "select url from _document where kind != 'anchors' except select document from temp._reached"
     return [url for (url,) in db.execute(query)]
 
 

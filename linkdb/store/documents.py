@@ -71,7 +71,8 @@ class Documents:
         self.pages: int
         self.links: int
         self._last_link, self.pages, self.links = self._writer.db.execute(
-            "select coalesce(max(last_link), 0), count(*) filter (where kind = 'page'), coalesce(sum(link_count), 0)"
+            "select coalesce(max(last_link), 0), count(*) filter (where kind = 'page'),"
+            " coalesce(sum(link_count), 0)"
             " from _document"
         ).fetchone()
 
@@ -95,7 +96,7 @@ class Documents:
     def save(
         self, url: int, content: Content, targets: Sequence[list[int]], depth: int | None, file: str | None
     ) -> int:
-        """`targets` has the ids of the URLs of each of `content.links`. Gives the id of its first link row."""
+        """`targets` has the URL ids for each of `content.links`. Gives the id of its first link row."""
         db, first_link = self._writer.db, self._last_link + 1
         link_count = 0
         for rows, ids in zip(content.links, targets, strict=True):

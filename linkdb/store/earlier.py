@@ -2,7 +2,7 @@
 
 import sqlite3
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -42,7 +42,7 @@ class Known(NamedTuple):
 
 class Earlier:
     def __init__(self, db: sqlite3.Connection, *, with_documents: bool) -> None:
-        """Without `with_documents`, its documents are not what this crawl would extract, and count as absent."""
+        """`with_documents` is false if they are not what this crawl would extract."""
         self._db = db
         self._with_documents = with_documents
 
@@ -90,7 +90,7 @@ class Earlier:
         return found
 
     def _with_page(self, document: int, content: Content) -> Content:
-        def rows(columns: str, table: str) -> list:  # type: ignore[type-arg]
+        def rows(columns: str, table: str) -> list[Any]:
             return self._db.execute(
                 f"select {columns} from {table} where document = ?", (document,)
             ).fetchall()

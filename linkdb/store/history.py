@@ -5,7 +5,8 @@ import sqlite3
 # The crawl's own failures, each one crawl longer, and the records of URLs that it did not check.
 _RECORDS = """
     select u.url, coalesce(b.fragment, ''), coalesce(past.since, :started), coalesce(past.crawls, 0) + 1,
-        iif(v.is_down, coalesce(past.down_since, :started), null), iif(v.is_down, coalesce(past.down_crawls, 0) + 1, 0)
+        iif(v.is_down, coalesce(past.down_since, :started), null),
+        iif(v.is_down, coalesce(past.down_crawls, 0) + 1, 0)
     from _problem b
     cross join _url u on u.id = b.url
     cross join _outcome v on v.url = b.url

@@ -94,7 +94,8 @@ def published_urls(db: sqlite3.Connection) -> Iterator[str]:
         union
         select u.url from _url u cross join _outcome o on o.url = u.id
         where u.internal and o.on_site and o.verdict in ('ok', 'redirect') and not o.is_html and exists (
-            select 1 from _link l cross join _kind k on k.id = l.kind where l.url = u.id and k.tag in ('a', 'area')
+            select 1 from _link l cross join _kind k on k.id = l.kind
+            where l.url = u.id and k.tag in ('a', 'area')
         )
     """
     return (url for (url,) in db.execute(query))

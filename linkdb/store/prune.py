@@ -14,7 +14,8 @@ _STRAY_URLS = """
     )
     select id from _url
     except select url from linked
-    except select coalesce(a.url, c.answer) from _chain c left join _answer a on a.id = c.answer where c.url in linked
+    except select coalesce(a.url, c.answer)
+    from _chain c left join _answer a on a.id = c.answer where c.url in linked
 """
 
 

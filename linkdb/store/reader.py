@@ -66,7 +66,7 @@ def connect(path: Path, option: str = "--db", *, copy: bool = False) -> sqlite3.
 
 @contextmanager
 def readable(path: Path, option: str = "--db") -> Iterator[Path]:
-    """As `connect`, for a caller that needs a path. A copy has the same name, and lasts as long as the block."""
+    """As `connect`, for a caller that needs a path. A copy has the same name, and ends with the block."""
     with ExitStack() as stack:
         with translated(path), as_stored(path, option) as db:
             if not _is_ready(db):

@@ -1,32 +1,38 @@
-"""Puts settled URLs back on the frontier: for one more try, after an outage, for a higher limit, for --recheck."""
+"""Puts settled URLs back on the frontier: for a last try, an outage, a higher limit or --recheck."""
 
 import sqlite3
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from linkdb.store.codes import Need
 from linkdb.store.documents import delete_documents
 from linkdb.store.records import Answer
 
 _FAILURES = """
-    select a.asker, u.site, u.internal, asker.last_try, a.status, a.error, a.detail, a.inconclusive, a.body_error, a.at
+    select a.asker, u.site, u.internal, asker.last_try,
+        a.status, a.error, a.detail, a.inconclusive, a.body_error, a.at
     from _answer a cross join _url u on u.id = a.url cross join _url asker on asker.id = a.asker
     where a.at > 0 and (a.error is not null or a.body_error is not null or a.status >= 400)
 """
 _LINKS = Need.PAGE | Need.SHEET | Need.START
 
 
-class Failure:
+class Failure(NamedTuple):
     """A request that failed, as the file has it. The client's rules say what that means."""
 
-    def __init__(self, row: tuple) -> None:  # type: ignore[type-arg]
-        self.asker, self.site, self.internal, self.last_try, status, error, detail, doubt, body_error, at = (
-            row
-        )
-        self.answer = Answer(status, error, detail, bool(doubt), body_error=body_error, at=at)
+    asker: int
+    site: str
+    internal: bool
+    last_try: bool
+    answer: Answer
 
 
 def failures(db: sqlite3.Connection, chosen: Callable[[Failure], object]) -> list[Failure]:
-    return list(filter(chosen, map(Failure, db.execute(_FAILURES))))
+    found = (
+        Failure(asker, site, internal, last_try, Answer(*cause)._replace(body_error=body_error, at=at))
+        for asker, site, internal, last_try, *cause, body_error, at in db.execute(_FAILURES)
+    )
+    return list(filter(chosen, found))
 
 
 def retry(db: sqlite3.Connection, failed: Collection[Failure], *, last_try: bool = False) -> None:
@@ -48,7 +54,8 @@ def limits_reached(db: sqlite3.Connection) -> set[str]:
 def after_higher_limits(db: sqlite3.Connection, limits: Collection[str]) -> None:
     if limits:
         db.execute(
-            f"update _url set permit = null, have = have & ~{_LINKS:d}, state = 'queued' where permit != 'read'"
+            f"update _url set permit = null, have = have & ~{_LINKS:d}, state = 'queued'"
+            " where permit != 'read'"
         )
     for limit in limits:
         _requeue(db, "select asker from _answer where ?1 in (error, body_error)", limit)
@@ -59,19 +66,21 @@ def after_more_redirects(db: sqlite3.Connection) -> None:
 
 
 def for_recheck(db: sqlite3.Connection) -> None:
-    """Every hop of what is broken or unverified, each document that links to it, and what could not be read."""
+    """Every hop of what is broken or unverified, the documents that link to it, and unreadable bodies."""
     _requeue(
         db,
         """
         with doubted as materialized (
-            select url from _outcome where verdict in ('broken', 'unverified') or reason = 'robots-unavailable'
+            select url from _outcome
+            where verdict in ('broken', 'unverified') or reason = 'robots-unavailable'
         ),
         faults as materialized (select url, document from _fault),
         asked as materialized (
             select url from doubted
             union select url from faults
             union select document from faults
-            union select document from _link where url in doubted and kind in (select id from _kind where requested)
+            union select document from _link
+            where url in doubted and kind in (select id from _kind where requested)
         )
         select asker from _answer
         where at > 0 and (
@@ -90,7 +99,8 @@ def after_lost_session(db: sqlite3.Connection) -> None:
         """
         select a.asker from _answer a cross join _url u on u.id = a.url
         where u.internal and a.at > 0 and (
-            a.status in (401, 403, 404) or a.location is not null or a.error = 'soft-404' or a.body_error = 'repeated'
+            a.status in (401, 403, 404) or a.location is not null
+            or a.error = 'soft-404' or a.body_error = 'repeated'
             or a.url in (select url from _document where sign_in_form)
             or a.url in (
                 select document from _page
@@ -137,7 +147,7 @@ def _requeue(db: sqlite3.Connection, askers: str, *values: object) -> None:
 
 
 def _requeue_listed(db: sqlite3.Connection) -> bool:
-    """Forget the answers that these URLs got, and the documents that came with them. Whether there were any."""
+    """Forget these URLs' answers, and the documents that came with them. Whether there were any."""
     # A private chain may have arrived at a document that was read through another URL, which still stands.
     documents = """
         select url from _answer where (succeeded or error = 'soft-404') and url in (select url from _document)

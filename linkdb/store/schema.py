@@ -15,7 +15,7 @@ FORMAT_VERSION = 2
 OLDEST_SQLITE = (3, 35)
 
 _MIGRATIONS = {0: (2, ["observations"]), 1: (2, ["observations", "from_format_1"])}
-"""From each format, where 0 is an empty file: the format that comes next, and the files of sql/ that make it."""
+"""From each format (0 is an empty file): the next format, and the files of sql/ that make it."""
 
 
 @cache

@@ -16,9 +16,10 @@ QueueKey = tuple[str, bool]
 _NAMES = [field.name for field in fields(Entry)]
 _SELECT = f"select {', '.join(_NAMES)} from _url"
 _FIXED = ("id", "url", "site", "internal", "sign_in", "loopback")
+_UPDATES = ", ".join(f"{name} = excluded.{name}" for name in _NAMES if name not in _FIXED)
 _SAVE = f"""
     insert into _url ({", ".join(_NAMES)}) values ({", ".join("?" * len(_NAMES))})
-    on conflict (id) do update set {", ".join(f"{name} = excluded.{name}" for name in _NAMES if name not in _FIXED)}
+    on conflict (id) do update set {_UPDATES}
 """
 _as_row = attrgetter(*_NAMES)
 
@@ -50,7 +51,8 @@ def queue_keys(db: sqlite3.Connection) -> list[QueueKey]:
 def count_waiting(db: sqlite3.Connection) -> int:
     """How many entries are queued or parked."""
     query = """
-        select (select count(*) from _url where state = 'queued') + (select count(*) from _url where state = 'parked')
+        select (select count(*) from _url where state = 'queued')
+            + (select count(*) from _url where state = 'parked')
     """
     return int(db.execute(query).fetchone()[0])
 

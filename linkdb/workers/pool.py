@@ -23,7 +23,7 @@ PARSE_SECONDS = {"fast": 30, "html5lib": 300}
 """How long a batch may take before its worker is taken for hung."""
 
 _BACKLOG_SECONDS = 0.1
-"""Workers start once the bodies still to come would take this long here. One takes about half that to start."""
+"""Workers start once the bodies still to come would take this long here: twice what a start takes."""
 _LARGE_BODY_BYTES = 2 << 20
 """A larger body could hold up the requests in flight, or exhaust memory, so it always goes to a worker."""
 _EXPANSION = 8
@@ -54,7 +54,7 @@ class Pool:
         backlog: Callable[[], int],
         nursery: trio.Nursery,
     ) -> None:
-        """With `workers` None, they start when they are needed. `backlog` gives the number of URLs to come."""
+        """With `workers` None, they start when needed. `backlog` gives the number of URLs to come."""
         self._recipe = recipe
         self._tasks = tasks
         self._backlog = backlog
