@@ -19,8 +19,9 @@ _WORKING = """
     where is_internal and verdict = 'ok' and status between 200 and 299 and hop_count = 0
         and not instr(url, '?')
 """
-_LONG_NAME = 8
-"""A name of this many characters may have two typing errors, and a shorter one only one."""
+_LENGTH_FOR_EDITS = (3, 8)
+"""How long a name must be to be recognised with one typing error, and with two."""
+_IMAGE_EXTENSIONS = (".apng", ".avif", ".gif", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 
 class Site:
@@ -36,15 +37,19 @@ class Site:
 
     def with_same_stem(self, url: str) -> list[str]:
         """The addresses that differ at most by letter case, extension, index file or final slash."""
-        return self._by_stem.get(_stem(url)) or self._by_stem.get(_stem_of_file(url), [])
+        if not paths.is_page(url) and (longer := self._by_stem.get(_stem(url))):
+            return longer
+        return _of_same_type(url, self._by_stem.get(_stem_of_file(url), []))
 
     def with_same_name(self, url: str) -> list[str]:
         return self._by_name.get(paths.name(url), [])
 
     def spelt_like(self, url: str) -> list[str]:
-        max_edits = 2 if len(paths.name(url).partition(".")[0]) >= _LONG_NAME else 1
-        stems = self._spellings.nearest(_stem_of_file(url), max_edits) if len(paths.name(url)) > 2 else []
-        return [found for stem in stems for found in self._by_stem[stem]]
+        stem = _stem_of_file(url)
+        length = len(stem.rpartition("/")[2])
+        max_edits = sum(length >= least for least in _LENGTH_FOR_EDITS)
+        stems = self._spellings.nearest(stem, max_edits) if max_edits else []
+        return _of_same_type(url, [found for one in stems for found in self._by_stem[one]])
 
     def size_of(self, url: str) -> int | None:
         folder, root = self.facts.folder, self.facts.root
@@ -117,6 +122,16 @@ def _stem_of_file(url: str) -> str:
     """Less an extension of any type."""
     stem = paths.stem(url)
     return folded(os.path.splitext(url)[0] if stem == url else stem)
+
+
+def _of_same_type(url: str, others: list[str]) -> list[str]:
+    """A page may stand in for a page and an image for an image, but no style sheet for a script."""
+
+    def type_of(address: str) -> str:
+        extension = "" if paths.is_page(address) else os.path.splitext(address)[1].lower()
+        return "image" if extension in _IMAGE_EXTENSIONS else extension
+
+    return [other for other in others if type_of(other) == type_of(url)]
 
 
 def _index(urls: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

@@ -56,6 +56,8 @@ def crawl(write):
         ("guide.html#Usage", ("guide.html#usage", "letter case", True)),
         ("guide.html#option", ("guide.html#options guide.html#option-1", "near spelling", False)),
         ("zebra.html", None),
+        ("img/logo.js", None),
+        ("guid.css", None),
         ("guide.html#zebra", None),
     ],
 )
