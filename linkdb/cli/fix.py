@@ -10,7 +10,7 @@ from typing import Annotated
 
 from linkdb.cli.asking import crawl_to_ask
 from linkdb.cli.options import Options, with_options
-from linkdb.cli.output import OutputOption, check_destination, destination
+from linkdb.cli.output import OutputsOption, check_destination, destination
 from linkdb.cli.parameters import Option
 from linkdb.cli.stderr import say
 from linkdb.errors import LinkdbError
@@ -50,7 +50,7 @@ def command(
             complete=lambda _: list(FORMATS),
         ),
     ] = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
 ) -> int:
     """Print a diff of the repairs that are sure, and list the other faulty links.
 
@@ -67,11 +67,13 @@ def command(
         raise LinkdbError("--redirects prints rules and edits nothing: leave out --write and --interactive")
     if redirects is not None:
         check_format(redirects)
-    if redirects is None and output is not None:
+    if redirects is None and output:
         raise LinkdbError("-o is for --redirects; to keep the diff, use linkdb fix > FILE")
     if within is not None and not within.is_dir():
         raise LinkdbError(f"--within: there is no folder {within}")
-    check_destination(output)
+    files = [Path(name) for name in output or ["-"]]
+    for file in files:
+        check_destination(file)
     if not Path(options.db).exists():
         raise LinkdbError(
             f"there is no {options.db}: first run linkdb crawl, or linkdb check --db {options.db}"
@@ -79,8 +81,9 @@ def command(
     with crawl_to_ask(options) as crawl:
         if redirects is not None:
             rules = crawl.redirect_rules(redirects)
-            with destination("text", output) as out:
-                out.write(rules)
+            for file in files:
+                with destination("text", file) as out:
+                    out.write(rules)
             if not rules:
                 say("No page has moved or gone.")
             return 0

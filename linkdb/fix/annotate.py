@@ -36,7 +36,8 @@ def annotate(db: sqlite3.Connection, settings: Settings, earlier: Path | None) -
         from linkdb.fix.locate import locate_faults
 
         repairs.write_sources(db, locate_faults(db, source))
-    repairs.write_checksums(db, _checksums(repairs.files_to_repair(db, sources=source is not None)))
+    if source or site.facts.folder:
+        repairs.write_checksums(db, _checksums(repairs.files_to_repair(db, sources=source is not None)))
 
 
 def _checksums(files: Iterable[str]) -> Iterator[tuple[str, int]]:

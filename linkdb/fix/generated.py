@@ -14,14 +14,18 @@ _MARKDOWN_TYPES = (formats.MARKDOWN, formats.MDX)
 
 _FENCE = r"^[ \t>]*(?P<fence>`{3,}+|~{3,}+)"
 _CODE_OR_COMMENT = re.compile(
-    rf"{_FENCE}(?!\{{)[^`\n]*\n(?:.*\n)*?[ \t>]*(?P=fence)|(?<!`)`[^`\n]+`|<!--[\s\S]*?-->", re.M
+    rf"{_FENCE}(?!\{{)[^`\n]*\n(?:.*\n)*?(?:[ \t>]*(?P=fence)|.*\Z)"
+    r"|(?<!`)`[^`\n]+`|<!--[\s\S]*?(?:-->|\Z)",
+    re.M,
 )
 _FOOTNOTE_OR_DEFINITION = re.compile(r"^[ \t>]*\[(?:\^[^\]\n]+\]:.*(?:\n[ \t].*|\n\r?$)*|[^\]\n]+\]:)", re.M)
 _DEFINITION = re.compile(r"^[ \t]*\[(?P<name>[^\[\]\n^]+)\]:[ \t]*<?(?P<href>[^\s<>]+)", re.M)
 _REFERENCE = re.compile(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\]|(?![(:]))")
 _ICON = re.compile(r":[a-z][\w+-]*:")
 _CONTAINER = re.compile(r"</?(?:div|details|summary|figure|figcaption|section)\b[^<>]*>", re.I)
-_MYST_DIRECTIVE = re.compile(rf"({_FENCE}\{{(?!code|literal|math).*\n)((?:.*\n)*?)([ \t]*(?P=fence))", re.M)
+_MYST_DIRECTIVE = re.compile(
+    rf"({_FENCE}\{{(?!code|literal|math).*\n)((?:.*\n)*?)([ \t]*(?P=fence)|.*\Z)", re.M
+)
 _PAGE_SHORTCODE = re.compile(
     r"""(?:\[(?P<text>[^\[\]]*)\]\(\s*)?
     \{(?:\{[<%]\s*(?:rel)?ref|%\s*link)\s+(?:path=)?["'`]?(?P<href>[^"'`\s>]+)[^{}]*\}\}?
@@ -46,7 +50,7 @@ _RST_TARGET = re.compile(
 _RST_REFERENCE = re.compile(
     r"`(?:([^`<>]*)<([^`<>]+)_>|([^`<>]+))`_\b|\|([^|\n]+)\|_\b|\b(\w[\w.+-]*+)(?<=_)"
 )
-_RST_ROLE = re.compile(r"(?::[\w:-]+:|\{[\w:-]+\})`(?:(?P<text>[^`<>]*)<)?(?P<href>[^`<>\s]+)>?`")
+_RST_ROLE = re.compile(r"(?::[\w:-]{1,40}:|\{[\w:-]+\})`(?:(?P<text>[^`<>]*)<)?(?P<href>[^`<>\s]+)>?`")
 
 
 def as_generated(file: str, body: bytes) -> list[Written]:

@@ -19,7 +19,9 @@ from linkdb.fix.written import Written
 from linkdb.store import repairs
 from linkdb.store.repairs import PageLink
 
-_INCLUDE = re.compile(r"(?:include|import|--8<--|embed|readfile).*?([\w./@-]+\.(?:mdx?|rst|markdown))", re.I)
+_INCLUDE = re.compile(
+    r"(?:include|import|--8<--|embed|readfile).{0,80}?(?<![\w./@-])([\w./@-]+\.(?:mdx?|rst|markdown))", re.I
+)
 
 
 class Place(NamedTuple):

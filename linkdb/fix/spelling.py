@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
 from linkdb.fix import paths
-from linkdb.fix.suggestion import MAX_CANDIDATES
 
 _NEIGHBOURS = 25
 _MIN_ANCHOR_SIMILARITY = 0.7
@@ -56,11 +55,14 @@ def near_anchors(anchor: str, anchors: Sequence[str]) -> list[str]:
         scorer=OSA.normalized_similarity,
         processor=str.lower,
         score_cutoff=_MIN_ANCHOR_SIMILARITY,
-        limit=MAX_CANDIDATES,
+        limit=None,
     )
     start = anchor.lower()
     longer = (other for other in anchors if len(start) > 3 and other.lower().startswith(start))
-    return [other for other, _, _ in found] or sorted(longer, key=len)
+    near = [other for other, _, _ in found] or sorted(longer, key=len)
+    # `note-19` is no misspelling of `note-1`.
+    numbers = paths.numbers(anchor)
+    return [other for other in near if not numbers or paths.numbers(other) in (numbers, [])]
 
 
 def respellings(anchor: str, others: Iterable[str]) -> list[str]:

@@ -19,11 +19,13 @@ SAME_NAME = "same file name"
 NEAR_SPELLING = "near spelling"
 
 FROM_EARLIER_CRAWL = (PAGE_MOVED, FILE_MOVED, LINKING_PAGE_MOVED, ANCHOR_MOVED)
-MAX_CANDIDATES = 5
+_MAX_CANDIDATES = 5
 
 
 def choose(candidates: Sequence[str], grounds: str, *, sure: bool = False) -> Suggestion | None:
     """The first candidate, with the next few as alternatives. A choice among several is never sure."""
     if not candidates:
         return None
-    return Suggestion(candidates[0], grounds, sure and len(candidates) == 1, (*candidates[1:MAX_CANDIDATES],))
+    return Suggestion(
+        candidates[0], grounds, sure and len(candidates) == 1, (*candidates[1:_MAX_CANDIDATES],)
+    )

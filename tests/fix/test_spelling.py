@@ -21,6 +21,7 @@ def test_near_anchors_come_best_first():
     anchors = ["options", "option-1", "usage", "installation"]
     assert near_anchors("option", anchors) == ["options", "option-1"]
     assert near_anchors("install", anchors) == ["installation"]
+    assert near_anchors("option-12", anchors) == []
     assert near_anchors("zebra", anchors) == []
 
 
