@@ -66,6 +66,17 @@ def test_a_finding_has_ten_places_starting_with_its_first_page():
     assert "and 4 more, on 7 pages in all" in crawl.report("csv")
 
 
+def test_the_work_of_listing_missing_anchors_grows_with_their_number_and_no_faster():
+    def steps(anchors):
+        crawl = crawl_folder({"a.html": page(), "index.html": page(*(f"a.html#{n}" for n in range(anchors)))})
+        ticks = []
+        crawl.db.set_progress_handler(lambda: ticks.append(1), 100)
+        assert len(list(crawl.findings())) == anchors
+        return len(ticks)
+
+    assert steps(600) < 5 * steps(150)
+
+
 def test_an_ignored_link_is_not_a_place_of_the_finding():
     crawl = crawl_folder(
         {"index.html": page("/gone", extra="<nav><a href=/gone></a></nav>")}, ignore_selector="nav"

@@ -58,10 +58,13 @@ place as (
     from chosen c
     cross join _link l on l.url = c.url_id
     cross join json_each(l.places) p
-    where not c.is_finding or (
-        c.is_own and l.kind in (select id from _kind where requested)
-        and not exists (select 1 from _fault where link = l.id and place = p.key)
-    )
+    -- The first condition stands alone, so that SQLite tests it before it expands any link.
+    where (c.is_own or not c.is_finding)
+        and (
+            not c.is_finding
+            or l.kind in (select id from _kind where requested)
+                and not exists (select 1 from _fault where link = l.id and place = p.key)
+        )
 ),
 -- From `url` on, the columns are the fields of Finding, in their order.
 finding as materialized (
