@@ -36,10 +36,6 @@ def _format_option(choices: Sequence[str], more: str = "") -> object:
 
 FormatOption = Annotated[str | None, _format_option(TABLE_FORMATS)]
 ReportFormatOption = Annotated[str | None, _format_option(REPORT_FORMATS, ", or your own MODULE:NAME")]
-OutputOption = Annotated[
-    Path | None,
-    Option("-o", "--output", metavar="FILE", help="Write to this file.", group=_PANEL),
-]
 OutputsOption = Annotated[
     list[str] | None,
     Option(
