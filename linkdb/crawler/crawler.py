@@ -1,6 +1,5 @@
 """Builds the objects of one run, and drives them until nothing more is needed."""
 
-import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -69,30 +68,26 @@ class Crawler:
                 return True
         await self.visitor.session.check()
         await self.client.outages.check_all()
-        if self.frontier.woken:
+        if self.frontier.woken or (self.settings.retries and await self._queue_last_tries()):
             return True
         with self.frontier.in_file() as db:
-            return (
-                await self._queue_last_tries(db) or self.limits.cut_off(db) or requeue.confirm_redirects(db)
-            )
+            return self.limits.cut_off(db) or requeue.confirm_redirects(db)
 
-    async def _queue_last_tries(self, db: sqlite3.Connection) -> bool:
-        """Whatever failed in a way that may pass gets one more try, when the hosts have had their rest."""
-        if not self.settings.retries:
-            return False
+    async def _queue_last_tries(self) -> bool:
+        """Whatever failed in a way that may pass gets one more try. Whether there was anything."""
         failed = requeue.failures(
-            db, lambda each: not each.last_try and failures.deserves_last_try(each.answer)
+            self.writer.db, lambda each: not each.last_try and failures.deserves_last_try(each.answer)
         )
+        if not failed:
+            return False
         answers = (each.answer for each in failed)
-        if refused := [a.at for a in answers if a.error == "connection" and not a.inconclusive]:
-            spent = (
-                sum(map(failures.back_off_seconds, range(self.settings.retries))) + time.time() - max(refused)
-            )
-            await trio.sleep(max(0, RESTART_SECONDS - spent))
-        if failed:
+        if refused_at := [a.at for a in answers if a.error == "connection" and not a.inconclusive]:
+            retrying = sum(map(failures.back_off_seconds, range(self.settings.retries)))
+            await trio.sleep(max(0, RESTART_SECONDS - retrying - (time.time() - max(refused_at))))
+        with self.frontier.in_file() as db:
             requeue.retry(db, failed, last_try=True)
-            self.client.allow_last_tries()
-        return bool(failed)
+        self.client.allow_last_tries()
+        return True
 
     def commit(self) -> None:
         requests, sites = self.client.sender.requests, self.scope.sites

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from linkdb.client.cache import recorded_differently
+from linkdb.client.credentials import Credentials
 from linkdb.crawler.plan import Plan, same_file, stored_settings
 from linkdb.errors import LinkdbError
 from linkdb.settings.options import stored
@@ -14,7 +15,7 @@ from linkdb.store.writer import Writer
 from linkdb.version import __version__
 
 
-def open_earlier(plan: Plan, writer: Writer, stack: ExitStack) -> Earlier | None:
+def open_earlier(plan: Plan, writer: Writer, credentials: Credentials, stack: ExitStack) -> Earlier | None:
     """The crawl to reuse, open as long as `stack`. A fresh crawl also inherits the record of failures."""
     reused = None
     if plan.reuse and plan.reuse.exists():
@@ -24,18 +25,18 @@ def open_earlier(plan: Plan, writer: Writer, stack: ExitStack) -> Earlier | None
     elif plan.reuse:
         writer.note(f"--reuse took nothing from {plan.reuse}, because there is no such file yet")
     if plan.fresh:
-        _inherit_failures(writer, reused)
+        _inherit_failures(writer, credentials, reused)
     return _as_cache(plan, writer, reused) if reused else None
 
 
-def _inherit_failures(writer: Writer, reused: sqlite3.Connection | None) -> None:
+def _inherit_failures(writer: Writer, credentials: Credentials, reused: sqlite3.Connection | None) -> None:
     """From the later of the crawl that is being replaced and the reused one."""
     with ExitStack() as stack, suppress(sqlite3.DatabaseError):
         crawls = [reused] if reused else []
         with suppress(LinkdbError):  # a file that cannot be read must not stand in the way of its successor
             crawls.append(stack.enter_context(closing(reader.connect(writer.path))))
         if crawls:
-            history.carry_failures(max(crawls, key=history.started_at), writer.db)
+            history.carry_failures(max(crawls, key=history.started_at), writer.db, credentials.hide_in_text)
 
 
 def _as_cache(plan: Plan, writer: Writer, db: sqlite3.Connection) -> Earlier | None:

@@ -122,7 +122,8 @@ class Run:
         writer.begin_run(stored(settings), __version__, settings.accept)
         if not fresh:
             scope.restore(writer.scope())
-        earlier, selectors = open_earlier(self._plan, writer, stack), (*settings.exists, *settings.absent)
+        earlier = open_earlier(self._plan, writer, scope.credentials, stack)
+        selectors = (*settings.exists, *settings.absent)
         async with (
             open_crawler(settings, scope, writer, selectors, earlier) as crawler,
             trio.open_nursery() as nursery,

@@ -42,6 +42,8 @@ def read_page(
     meta += read_meta(tree, keep_contacts)
     extracts = list(_extracts(tree, extract))
     facts, text = read_facts(tree, url=url, base=base, headers=headers, meta=meta)
+    if facts.canonical and all(name != "canonical" for name, _ in meta):  # it is from the Link header
+        links.append(Links(Kind(None, "link", "page", "canonical"), [facts.canonical], [""], [None], [None]))
     return parsed._replace(
         links=links,
         base=base,

@@ -1,6 +1,7 @@
 """Carries the record of each failing URL from one crawl to the next, to tell flaky from dead."""
 
 import sqlite3
+from collections.abc import Callable
 
 # The crawl's own failures, each one crawl longer, and the records of URLs that it did not check.
 _RECORDS = """
@@ -28,6 +29,8 @@ def versions(db: sqlite3.Connection) -> set[str]:
     return {version for (version,) in db.execute("select version from runs")}
 
 
-def carry_failures(earlier: sqlite3.Connection, db: sqlite3.Connection) -> None:
+def carry_failures(earlier: sqlite3.Connection, db: sqlite3.Connection, hide: Callable[[str], str]) -> None:
+    """`hide` takes the tokens out of a URL, which the earlier crawl may have stored."""
     records = earlier.execute(_RECORDS, {"started": started_at(earlier)})
-    db.executemany("insert or ignore into _failing values (?, ?, ?, ?, ?, ?)", records)
+    rows = ((hide(url), *record) for url, *record in records)
+    db.executemany("insert or ignore into _failing values (?, ?, ?, ?, ?, ?)", rows)

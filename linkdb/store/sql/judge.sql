@@ -93,8 +93,9 @@ with sought as (
     where (select fragments from _crawl)
         and (l.fragments is not null or exists (select 1 from _answer where fragment is not null))
         and (o.is_html or o.document is not null) and o.verdict in ('ok', 'redirect')
+        and not exists (select 1 from _anchor n where n.document = o.document and n.name = coalesce(s.value, s.key))
 ),
--- HTML looks for the fragment decoded and as it stands, and takes "top" for the top of the page.
+-- Those were not found in their decoded form. HTML also tries the fragment as it stands, and knows "top".
 missing as materialized (
     select distinct link, url, own_fragment, fragment, on_site,
         iif(
@@ -105,7 +106,6 @@ missing as materialized (
         ) as reason
     from sought
     where case
-        when exists (select 1 from _anchor n where n.document = sought.document and n.name = sought.name) then 0
         when lower(name) in ('', 'top', '_') then 0 -- themes write #_ for a link that goes nowhere
         -- In an SVG file, only `use` needs the id.
         when not (select requested and (is_html or tag = 'use') from _kind where id = sought.kind) then 0
