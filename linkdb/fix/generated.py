@@ -67,8 +67,9 @@ def as_generated(file: str, body: bytes) -> list[Written]:
 
 
 def _with_markdown_extensions(found: list[Written], media_type: str, source: SourceText) -> list[Written]:
-    prose = _CODE_OR_COMMENT.sub(blank, source.text)
-    for spans in (_nested_spans(media_type, source.text), _reference_spans(source.text, prose)):
+    opened = _MYST_DIRECTIVE.sub(_without_fences, source.text)
+    prose = _CODE_OR_COMMENT.sub(blank, opened)
+    for spans in (_nested_spans(media_type, opened), _reference_spans(source.text, prose)):
         found += _further_uses(found, _placed(source, list(spans)))
     starts = {one.start for one in found}
     names = [
@@ -140,11 +141,8 @@ def _placed(source: SourceText, spans: list[Written]) -> list[Written]:
 
 def _nested_spans(media_type: str, text: str) -> Iterator[Written]:
     """The links in admonitions, tabs and HTML containers, which plain Markdown takes for code or HTML."""
-    opened = _MYST_DIRECTIVE.sub(_without_fences, _CONTAINER.sub(blank, text))
-    lines = opened.split("\n")
+    lines = _CONTAINER.sub(blank, text).split("\n")
     flush = "\n".join(line.lstrip(" \t") for line in lines)
-    if flush == text:
-        return
     starts, offset = [], 0
     for line in lines:
         starts.append(offset + len(line) - len(line.lstrip(" \t")))
