@@ -7,7 +7,7 @@ import pytest
 
 import linkdb
 from tests.crawler.contents import article, pages, path_of, problems
-from tests.support.memory import OTHER, PROBE, SITE, Stored, Web, reply, to
+from tests.support.memory import OTHER, PROBE, SITE, Stored, Web, in_turn, reply, to
 
 FORM = '<title>Log in</title><form method="post"><input name="user"><input type="password"></form>'
 BUTTON = '<title>Sign in</title><h1>Sign in to Acme</h1><a href="/auth/start">Continue with your company</a>'
@@ -74,6 +74,23 @@ def test_a_part_of_the_site_that_is_closed_to_this_user_is_no_lost_session(answe
     web = Web({"/": article("Home", *links), "/login": FORM})
     web.serve({"*": pages(lambda path: answer if path.startswith("/admin/") else article(path))})
     assert {f"/p{n}" for n in range(5)} < web.crawl(header=["Cookie: sid=1"]).pages
+
+
+def test_a_session_that_ends_is_noticed_on_a_site_that_is_mostly_open():
+    private, public = [f"/app/{n}" for n in range(5)], [f"/open{n}" for n in range(10)]
+    web = Web({"/": article("Home", *public, private[0]), "*": pages(article)})
+    web.serve(
+        {private[0]: in_turn(article("App", *private, "/last"), FORM), **dict.fromkeys(private[1:], FORM)}
+    )
+    with pytest.raises(linkdb.LinkdbError, match="sign in again"):
+        web.crawl(header=["Cookie: sid=1"])
+
+
+@pytest.mark.parametrize("later", [reply(404), to("/b", 302)])
+def test_one_page_that_changes_in_mid_crawl_is_no_lost_session(later):
+    web = Web({"/": article("Home", "/once", "/b", "/gone"), "/b": article("B")})
+    web.serve({"/once": in_turn(article("Once"), later)})
+    assert list(web.crawl(header=["Cookie: sid=1"]).findings) == ["/gone"]
 
 
 def test_a_sign_in_box_on_every_page_is_no_lost_session():
