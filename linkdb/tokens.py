@@ -16,12 +16,18 @@ MAX_VAULT_URLS = 100_000
 Purpose = Literal["anti-forgery", "access", "session"]
 
 _PLAIN = re.compile(r".{0,5}|[A-Za-z][a-z]{0,9}|[A-Z]{1,10}|[0-9]{1,7}")
+_DISTINCTIVE = re.compile(r".{16}|[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]")
 _RANDOM = re.compile(r"(?=.{16})(?=.*[0-9]).*(?:[0-9][A-Za-z]+[0-9].*[A-Za-z]|[A-Za-z0-9]{16}).*")
 
 
 def may_be_secret(value: str) -> bool:
     """False for what is too short or too ordinary, such as `1`, `ETH` or `english`."""
     return _PLAIN.fullmatch(value) is None
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether a cookie's or a header's value can be hidden wherever it occurs, unlike `en-GB` or a name."""
+    return may_be_secret(value) and _DISTINCTIVE.search(value) is not None
 
 
 # Each row has a purpose, the parameter names in lower case with no punctuation, and a test for the value.
@@ -40,6 +46,8 @@ _PARAMETERS: list[tuple[Purpose, str, Callable[[str], object]]] = [
     # MediaWiki, Drupal, Laravel and TYPO3; vBulletin; Silverstripe; Plone; Jenkins; WordPress plugins
     ("anti-forgery", r"(?:security)?token|securityid|authenticator|(?:jenkins)?crumb", may_be_secret),
     ("anti-forgery", r"(?!an+o).*nonce", may_be_secret),
+    # XenForo
+    ("anti-forgery", r"t", re.compile(r"[0-9]{10}(?:,|%2[Cc])[0-9a-f]{32}").fullmatch),
     # SMF makes up the name too.
     ("anti-forgery", r"[a-f][0-9a-f]{6,11}", re.compile(r"[0-9a-f]{32}").fullmatch),
     # PHP; Java; classic ASP; ColdFusion; osCommerce; Zen Cart; OXID; TYPO3; Perl

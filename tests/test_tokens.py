@@ -52,6 +52,7 @@ def test_only_the_value_of_a_token_is_hidden(template):
         "key=getting-started-with-python-3",
         "key=PROJ-1234",
         "code=404",
+        "t=1700000000",
         "sid=1234",
         "session=opening-keynote-of-2026",
         "annonce=maison-123",

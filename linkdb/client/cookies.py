@@ -20,8 +20,6 @@ _SECONDS = re.compile(r"-?[0-9]+")
 _ADDRESS = re.compile(r"[0-9.]+|\[.*")
 _PORT = re.compile(r":[0-9]+$")
 _LOOPBACK = re.compile(r"(?:.+\.)?localhost\.?|127(?:\.[0-9]+){3}|0\.0\.0\.0|\[::1?\]")
-_MIN_SECRET_LENGTH = 16
-_LETTERS_AND_DIGITS = re.compile(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]")
 
 
 def is_loopback(url: str) -> bool:
@@ -66,14 +64,9 @@ class Jar:
         return jar
 
     def values(self) -> list[str]:
-        """The values that may be secrets. A preference such as `en-GB` or a user's name is none."""
+        """The values that may be secrets."""
         values = (cookie.pair.partition("=")[2].strip('"') for cookie in self._cookies.values())
-        return [
-            value
-            for value in values
-            if tokens.may_be_secret(value)
-            and (len(value) >= _MIN_SECRET_LENGTH or _LETTERS_AND_DIGITS.search(value))
-        ]
+        return list(filter(tokens.is_distinctive, values))
 
     def add(
         self, name: str, value: str, *, domain: str, path: str, host_only: bool, secure: bool, expires: float

@@ -13,7 +13,7 @@ from linkdb.crawler.likeness import words_in
 from linkdb.crawler.recent import RecentSet
 from linkdb.extract.content import Content
 
-MAX_EMPTY_PAGES = 400
+MAX_EMPTY_PAGES = 300
 """A section's count of empty pages at which their links are no longer followed."""
 _CREDIT = 3
 """A page with something new takes this many off the count, so an archive may have gaps."""
@@ -29,8 +29,12 @@ _DATED = re.compile(
     r"|(?<![0-9])[12][0-9]{3}[-/_](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"|(?<![a-z])(?:[ck]alend[a-z]*|i?cal|agenda|date|day|week|month|year|jahr|monat|annee|mois)(?![a-z]).*[0-9]"
     r"|[?&;](?:y|yr|ym|time|ts)=-?[0-9]"
+    r"|[/=](?:19[5-9][0-9]|20[0-9]{2}|1[0-9]{9}(?:000)?)(?:[/&;]|$)"  # a year, or a Unix time
 )
-_NOISE = re.compile(r"[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b|\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{6,}\b")
+_NOISE = re.compile(
+    r"[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b|[0-9]+\.[0-9]{5,}|[0-9]{8,}"
+    r"|\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{6,}\b"
+)
 """How long the page took to make, and request ids."""
 
 

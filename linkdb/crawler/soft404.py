@@ -15,6 +15,7 @@ from linkdb.extract.content import Content
 
 PROBE = "linkdb-no-such-page"
 _PROBE_PATHS = (PROBE, f"{PROBE}-b/{PROBE}", f"{PROBE}-c")
+"""A host gets no more made-up requests than these. Of several answers, what differs is noise."""
 _SHELL_WORDS = 50
 """A front page with scripts and fewer words than this is an application's frame, not content."""
 
@@ -106,8 +107,9 @@ class Soft404s:
     async def _probe(self, host: _Host, folder: str) -> None:
         """Asks in the target's folder, since a site that is mounted there may have rules of its own."""
         samples: list[Page] = []
-        for path in _PROBE_PATHS:
-            hops, status, content = await self._fetch(f"{folder}/{path}")
+        first, requests = f"{folder}/{PROBE}", 0
+        while requests < len(_PROBE_PATHS):
+            hops, status, content = await self._fetch(first.replace(PROBE, _PROBE_PATHS[requests], 1))
             if status != 200 or any(map(is_sign_in, hops)) or (content and _is_gate(content)):
                 break
             if PROBE not in urls.path(hops[-1]):
@@ -116,6 +118,8 @@ class Soft404s:
             if content is None or content.shell:
                 break
             samples.append(Page(hops[-1], content))
+            # If the host first adds a slash or a language, the next probes go straight to that form.
+            first, requests = samples[0].url, requests + len(hops)
         host.samples = samples
 
     async def _answers_with_front_page(self, host: _Host, url: str) -> bool:

@@ -18,6 +18,7 @@ ACTIONS = f"""
 /pages/removepage.action?pageId=1 /secure/Vote.jspa?atl_token=AB-CD /posts/7/delete /posts/7/Delete/
 /posts/delete/7 /posts/7/archive /posts/7/toggle_star /posts/delete_all /posts/7?_method=DELETE
 /posts/7/%64elete /posts/7/delete;v=1 /delete_user.php?id=1 /list?delete=7 /index.php?r=post/delete&id=1
+/posts/7/react?t=1700000000%2C{HEX}
 /notifications/mark-all-read /newsletter/unsubscribe /logout /users/sign_out /Account/LogOff
 /artikel/7/l%C3%B6schen /abmelden /j_spring_security_logout /?do=sign-out /?logout /auth/logout/all
 """

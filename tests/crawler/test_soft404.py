@@ -28,6 +28,13 @@ def test_a_missing_page_is_broken_and_its_links_are_not_followed(answer, section
     assert len(web.probes) <= 3
 
 
+def test_the_hops_of_a_probe_count_towards_its_three_requests():
+    web = Web({"/": article("Home", "/lost/")})
+    web.serve({"**": lambda seen: not_found if seen.url.endswith("/") else to(seen.url + "/")})
+    assert problems(web.crawl()) == {"/lost/": SOFT}
+    assert len(web.probes) == 3
+
+
 def test_a_redirect_to_a_missing_page_is_broken():
     web = Web({"/": article("Home", "/old"), "/old": to("/new"), "**": not_found})
     assert problems(web.crawl()) == {"/old": SOFT}
@@ -62,7 +69,8 @@ def test_the_probe_obeys_robots_txt():
 
 def test_the_probe_is_not_in_the_file():
     file = Web({"/": article("Home", "/lost"), "**": not_found}).crawl()
-    assert file.column("select url from urls order by url") == ["/", "/lost"]
+    assert file.column("select url from urls where url like '%no-such-page%'") == []
+    assert file.url("/only-on-the-error-page") == ("skipped", "unfollowed")
 
 
 def test_a_page_that_is_restored_passes_on_a_recheck():

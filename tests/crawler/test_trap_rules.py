@@ -1,4 +1,5 @@
 import random
+import re
 import shlex
 from collections import deque
 from datetime import date, datetime, timedelta
@@ -52,6 +53,20 @@ def test_a_calendar_ends_and_its_note_excludes_it(form):
     assert read < 1000
     assert excluded_by_note(traps)(SITE + start)
     assert not any(map(excluded_by_note(traps), [SITE + "/", SITE + "/docs/a/b", SITE + "/t.php?id=3"]))
+
+
+@pytest.mark.parametrize(
+    ("form", "first", "step"), [("/events/{}/", 2026, 1), ("/book?start={}", 1_780_000_000, 86_400)]
+)
+def test_a_calendar_of_years_or_of_unix_times_ends(form, first, step):
+    def page_at(path):
+        number = int(re.search("[0-9]+", path)[0])
+        request_id = random.Random(number).randrange(10**9, 10**10)
+        return content(
+            f"Nothing in {number}. {request_id}", *(form.format(number + n) for n in (-step, step))
+        )
+
+    assert walk(form.format(first), page_at)[1] < 1000
 
 
 def test_a_calendar_that_counts_months_from_today_ends():
