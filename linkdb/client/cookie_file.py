@@ -14,7 +14,7 @@ MAX_FILE_CHARACTERS = 8_000_000
 
 _LINE = re.compile(
     r"\.?(?P<domain>[^\t ]+)\t(?P<subdomains>TRUE|FALSE)\t(?P<path>[^\t]*)\t(?P<secure>TRUE|FALSE)"
-    r"\t(?P<expires>-?[0-9]+(?:\.[0-9]*)?|)\t(?P<name>[^\t]*)(?:\t(?P<value>[^\t]*))?\t*",
+    r"\t(?P<expires>-?[0-9]+(?:\.[0-9]*)?|)\t(?P<name>[^\0-\x1f\x7f]*)(?:\t(?P<value>[^\0-\x1f\x7f]*))?\t*",
     re.IGNORECASE,
 )
 _PORT = re.compile(r":[0-9]+$")

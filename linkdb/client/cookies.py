@@ -73,7 +73,7 @@ class Jar:
     ) -> None:
         """Keep a cookie that the user gave. It does not count towards the limit on those that servers set."""
         pair = f"{name}={value}" if name else value
-        if expires > time.time() and not _CONTROL.search(pair):
+        if expires > time.time():
             self._cookies[_Key(name, domain, path, host_only)] = _Cookie(pair, secure, expires)
             self._capacity += 1
 

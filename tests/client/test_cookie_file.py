@@ -45,6 +45,7 @@ def test_a_whole_browser_s_cookies_fit(tmp_path):
     [
         (b"# comment\nsid=s3cret", "line 2"),
         (b'[{"name": "sid", "value": "s3cret"}]', "Netscape"),
+        (LINES[0].encode() + b"\x00", "line 1"),
         (b"", "no cookies"),
         (LINES[3].encode(), "expired"),
         (LINES[0].encode("utf-16"), "UTF-8"),
