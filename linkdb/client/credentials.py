@@ -24,8 +24,6 @@ _HARMLESS_HEADERS = (
     "dnt",
     "sec-",
 )
-_MIN_SECRET_LENGTH = 16
-"""A shorter header value may well be an ordinary word, and hiding it would spoil unrelated text."""
 
 
 class Credentials:
@@ -116,10 +114,10 @@ class Credentials:
         return jar
 
     def _header_secrets(self) -> list[str]:
-        """The long words of the headers: a bearer token, or each cookie's value."""
+        """The words of the headers that are no ordinary text: a bearer token, or each cookie's value."""
         words = (word for header in self._secret_headers for word in header.value.replace(";", " ").split())
         values = (word.partition("=")[2] or word for word in words)
-        return [value for value in values if len(value) >= _MIN_SECRET_LENGTH]
+        return list(filter(tokens.is_distinctive, values))
 
     def _work_out_terms(self, origin: str) -> tuple[Headers, bool, bool]:
         settings = self._settings
