@@ -32,6 +32,7 @@ KEPT_HEADERS = frozenset(
 )
 """The site's response headers that are stored, beside ETag and Last-Modified. None of them is a secret."""
 _MAX_HEADER_LENGTH = 8192
+_TOKEN_UNKNOWN = Answer(error="action", detail="its token is not stored, and this run has not seen it")
 
 
 class Sender:
@@ -59,9 +60,7 @@ class Sender:
         self, host: Host, query: Query, method: str, retries_so_far: int, *, probe: bool = False
     ) -> Result:
         if (url := self._credentials.reveal(query.url)) is None:
-            return Result(
-                Answer(error="action", detail="its token is not stored, and this run has not seen it")
-            )
+            return Result(_TOKEN_UNKNOWN)
         web = self._web = self._web or web_fetcher(self._settings)
         async with host.slot(despite_outage=probe):
             if host.given_up:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from linkdb import urls
@@ -38,6 +39,7 @@ class Scope:
         self._settings = settings
         self.credentials = credentials
         self.local = local
+        self._owns = lru_cache(1024)(local.owns) if local else None  # each step of a visit asks
         self._in_baseline = in_baseline
         self._excluded, self.is_allowed = matcher(settings.exclude), matcher(settings.allow)
         self._included = matcher(settings.include) if settings.include else None
@@ -90,7 +92,7 @@ class Scope:
         return urls.cut(self.credentials.hide(url))
 
     def is_local(self, url: str) -> bool:
-        return self.local is not None and self.local.owns(url)
+        return self._owns is not None and self._owns(url)
 
     def is_own_host(self, url: str) -> bool:
         """Whether it is on a live host of the site: until the targets have answered, a typed one."""
@@ -98,7 +100,7 @@ class Scope:
 
     def is_internal(self, url: str) -> bool:
         if self.local:
-            return self.local.owns(self.twin(url) or url)
+            return self.is_local(self.twin(url) or url)
         return self.is_own_host(url) and url.startswith(urls.WEB)
 
     def is_in_section(self, url: str) -> bool:
@@ -128,7 +130,7 @@ class Scope:
             self.local.base_url.partition(":")[0] if self.local else self.sites.get(urls.site(url), scheme)
         )
         twin = None if preferred == scheme else urls.normalise(f"{preferred}:{rest}")
-        return None if twin and self.local and not self.local.owns(twin) else twin
+        return None if twin and self.local and not self.is_local(twin) else twin
 
     def is_action(self, url: str) -> bool:
         credentials = self.credentials
@@ -149,7 +151,7 @@ class Scope:
         if not urls.is_valid(url):
             return "invalid-url"
         # A source file's URL is made up, so --scheme and --include cannot be meant for it.
-        if self.local and self.local.is_source and self.local.owns(url):
+        if self.local and self.local.is_source and self.is_local(url):
             return self.exclusion(url)
         if url.partition(":")[0] not in self._settings.scheme:
             return "excluded" if (fault := fault_in(url)) and self._excluded(url) else fault or "scheme"

@@ -5,19 +5,16 @@ from functools import lru_cache
 from linkdb.client.client import Client
 from linkdb.client.query import Query, Result, Take
 from linkdb.client.redirects import Hop
+from linkdb.crawler.error_pages import as_error_page, as_soft_404
 from linkdb.crawler.limits import Limits
 from linkdb.crawler.recorder import Recorder
 from linkdb.crawler.scope import Scope
 from linkdb.crawler.session import SessionWatch
 from linkdb.crawler.soft404 import Landing, Soft404s
 from linkdb.crawler.traps import Traps
-from linkdb.extract.content import Content, LinkRows
-from linkdb.extract.model import Kind, Role
 from linkdb.settings.options import Settings
 from linkdb.store.codes import Need, Start
 from linkdb.store.records import Answer, Entry
-
-_NAMES_ITSELF = ("canonical", "alternate", "shortlink")
 
 
 @lru_cache(1024)
@@ -54,46 +51,60 @@ class Visitor:
         self.session = SessionWatch(scope.credentials, self.land)
 
     async def visit(self, entry: Entry) -> None:
-        scope, url, need = self._scope, entry.url, entry.need
-        if twin := scope.twin(url):
+        if twin := self._scope.twin(entry.url):
             self._recorder.record_twin(entry, twin)
             return
-        is_live = entry.internal and not scope.local
-        may_be_trap = is_live and not (entry.start or entry.have or entry.last_try or scope.is_allowed(url))
-        if may_be_trap and (cause := self._traps.refusal(url)):
-            self._recorder.record(entry, need, [Hop(url, Result(Answer(error="trap", detail=cause)))])
+        if trap := self._trap_answer(entry):
+            self._recorder.record(entry, entry.need, [Hop(entry.url, Result(trap))])
             return
         may_read = self._limits.may_read(entry)
-        may_be_missing = is_live and Need.PAGE in need and await self._soft_404s.wants_text(url)
+        need, hops = await self._fetch(entry, may_read=may_read)
+        if Need.PAGE in need and not self._scope.is_local(entry.url):
+            hops = await self._mark_soft_404(hops)
+        url, result, private = hops[-1]
+        held_back = False
+        if result.answer.succeeded and result.answer.is_html and self._is_page(url, need):
+            hops[-1] = Hop(url, self.review(url, result, is_start=Need.START in need), private)
+            held_back = not (may_read or self._scope.is_no_read(url))
+        self._recorder.record(entry, need, hops, held_back=held_back)
+        await self.session.observe(hops)
 
-        def take_for(hop: str, need: Need) -> Take:
-            is_page = self._is_page(hop, need)
-            reads = is_page and may_read and not scope.is_no_read(hop)
-            wants_text = may_be_missing or (reads and is_live and self._traps.wants_text(hop))
-            internal = entry.internal if hop == url else scope.is_internal(hop)
+    def _trap_answer(self, entry: Entry) -> Answer | None:
+        """Only a link's first request to the live site can be refused as a trap."""
+        scope, is_first_request = self._scope, not (entry.have or entry.last_try)
+        if (
+            scope.local
+            or entry.start
+            or not (entry.internal and is_first_request)
+            or scope.is_allowed(entry.url)
+        ):
+            return None
+        cause = self._traps.refusal(entry.url)
+        return Answer(error="trap", detail=cause) if cause else None
+
+    async def _fetch(self, entry: Entry, *, may_read: bool) -> tuple[Need, list[Hop]]:
+        """Ask for what is needed now. More may come to be needed meanwhile, so this gives the need too."""
+        scope, need = self._scope, entry.need
+        is_live = entry.internal and not scope.local
+        may_be_soft_404 = is_live and Need.PAGE in need and await self._soft_404s.wants_text(entry.url)
+
+        def take_for(url: str) -> Take:
+            is_page = self._is_page(url, need)
+            reads = is_page and may_read and not scope.is_no_read(url)
+            wants_text = may_be_soft_404 or (reads and is_live and self._traps.wants_text(url))
+            internal = scope.is_internal(url)
             return _take_for(need, internal=internal, is_page=is_page, may_read=reads, wants_text=wants_text)
 
-        def next_hop(hop: str, redirect: Answer) -> Take | str:
+        def next_hop(url: str, redirect: Answer) -> Take | str:
             nonlocal need
             if redirect.fragment and self._checks_fragments:
                 need |= Need.ANCHORS
-            return scope.refusal(hop) or take_for(hop, need)
+            return scope.refusal(url) or take_for(url)
 
-        query = Query(
-            url, take_for(url, need), last_try=entry.last_try, is_target=Start.TARGET in entry.start
-        )
+        is_target = Start.TARGET in entry.start
+        query = Query(entry.url, take_for(entry.url), last_try=entry.last_try, is_target=is_target)
         hops = await self._client.follow(query, next_hop)
-        if Need.PAGE in need and not scope.is_local(url):
-            hops = await self._mark_soft_404(hops)
-        last = hops[-1]
-        is_page = (
-            last.result.answer.succeeded and last.result.answer.is_html and self._is_page(last.url, need)
-        )
-        if is_page:
-            hops[-1] = last._replace(result=self.review(last.url, last.result, is_start=Need.START in need))
-        held_back = is_page and not may_read and not scope.is_no_read(last.url)
-        self._recorder.record(entry, need, hops, held_back=held_back)
-        await self.session.observe(hops)
+        return need, hops
 
     def review(self, url: str, result: Result, *, is_start: bool) -> Result:
         """A page in scope, less any links that are not to be checked."""
@@ -102,10 +113,10 @@ class Visitor:
             return result._replace(answer=answer._replace(body_error="no-read", detail=None))
         if content is None or content.kind != "page":
             return result
+        if scope.local and scope.local.is_error_page(url):
+            return result._replace(content=as_error_page(content))
         if scope.local:
-            return (
-                result._replace(content=_as_error_page(content)) if scope.local.is_error_page(url) else result
-            )
+            return result
         reason = self._traps.review(url, content, is_start=is_start)
         if reason is None or scope.is_allowed(url):
             return result
@@ -141,32 +152,6 @@ class Visitor:
             elif internal and answer.succeeded and result.content and answer.is_html:
                 cause = await self._soft_404s.check_page(url, result.content)
             if cause:
-                missing = Result(
-                    answer._replace(error="soft-404", detail=cause), _as_soft_404(result.content)
-                )
+                missing = Result(answer._replace(error="soft-404", detail=cause), as_soft_404(result.content))
                 return [*hops[:at], Hop(url, missing, private)]
         return hops
-
-
-def _as_error_page(content: Content) -> Content:
-    """A host sends this page for any missing address, so it has no address of its own, and may be empty."""
-
-    def names_itself(kind: Kind) -> bool:
-        is_og_url = kind.tag == "meta" and kind.role == "resource" and not kind.needs_file
-        return is_og_url or (kind.tag == "link" and kind.role == "page" and kind.rel in _NAMES_ITSELF)
-
-    links = [_in_role(rows, "not-a-resource") if names_itself(rows.kind) else rows for rows in content.links]
-    facts = content.facts and content.facts._replace(indexable=False)
-    return content._replace(links=links, shell=False, facts=facts)
-
-
-def _as_soft_404(content: Content | None) -> Content | None:
-    """Its links are recorded, but nothing is requested for their sake."""
-    if content is None or content.kind != "page":
-        return None
-    links = [_in_role(rows, "unfollowed") for rows in content.links]
-    return Content("soft-404", content.size, links=links, title=content.title)
-
-
-def _in_role(rows: LinkRows, role: Role) -> LinkRows:
-    return rows._replace(kind=rows.kind._replace(role=role))

@@ -13,7 +13,7 @@ from linkdb.patterns import Pattern
 from linkdb.report.checks import failed_checks
 from linkdb.report.display import Display
 from linkdb.report.finding import Finding, Occurrence, counted
-from linkdb.report.notes import left_out
+from linkdb.report.notes import above_base, left_out
 from linkdb.report.selection import Counts, Selection
 from linkdb.report.state import read_state
 from linkdb.report.table import Table
@@ -85,6 +85,8 @@ class JudgedCrawl:
                 *self.facts.notes,
                 *left_out(self.db, self._figures, self.state, rendered=self.settings.render),
             ]
+            if self.facts.folder is not None and self.facts.root and not self.facts.is_source:
+                notes += above_base(self.db, self.facts.root)
         if self.settings.baseline and not self._selection.has_baseline:
             notes.append(f"the baseline {self.settings.baseline} is not here; name it with --baseline")
         if known := self._counts.known:

@@ -32,6 +32,11 @@ _SCRIPT_SHELLS = "select coalesce(file, url) from pages where needs_scripts"
 _UNTYPED = (
     "select distinct coalesce(a.file, u.url) from _answer a join _url u on u.id = a.url where a.sniffed"
 )
+_ABOVE_BASE = """
+    select distinct href from links
+    where url in (select url from skips where reason = 'external' and instr(url, ?) = 1)
+        and href like '/%' and href not like '//%'
+"""
 _REFUSED_BY_ROBOTS = "select coalesce(final_url, url) from urls where verdict = 'skipped' and reason = ?"
 
 
@@ -63,6 +68,14 @@ def left_out(
         names = _names(db, number, _NAMED_PAGES, _UNTYPED)
         what = f"{counted(number, 'page')} read as HTML without being served as HTML"
         yield f"{what}; fix the Content-Type{names}"
+
+
+def above_base(db: sqlite3.Connection, base_url: str) -> Iterator[str]:
+    """Links such as `/gone/` in a folder that is published under a path. Only its host can judge them."""
+    host_root = f"{urls.origin(base_url)}/"
+    if host_root != base_url and (hrefs := sorted(href for (href,) in db.execute(_ABOVE_BASE, [host_root]))):
+        what = f"{counted(len(hrefs), 'unchecked link')} from the host's root may lack the base path"
+        yield f"{what} {urls.path(base_url)}. Affected: {some_of(hrefs[:_NAMED_URLS], len(hrefs))}"
 
 
 def _cause(db: sqlite3.Connection, reason: str) -> str:

@@ -85,6 +85,8 @@ def test_a_link_that_forgets_the_base_path_is_broken(write, crawl):
         "/guide/": "broken missing-base-path",
         "/other/": "skipped external",
     }
+    with linkdb.open() as stored:
+        assert any("may lack the base path /project/. Affected: /other/" in note for note in stored.notes)
 
 
 def test_a_host_that_drops_html_fails_no_link_for_it_and_reads_each_page_once(write, crawl):
