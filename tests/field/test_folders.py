@@ -85,7 +85,7 @@ def test_a_link_that_forgets_the_base_path_is_broken(write, crawl):
         "/guide/": "broken missing-base-path",
         "/other/": "skipped external",
     }
-    with linkdb.open() as stored:
+    with linkdb.open("0.db") as stored:
         assert any("may lack the base path /project/. Affected: /other/" in note for note in stored.notes)
 
 
