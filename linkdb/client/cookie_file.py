@@ -5,12 +5,11 @@
 
 import re
 from math import inf
-from os import PathLike
+from pathlib import Path
 
 from linkdb.client.cookies import Jar
 from linkdb.errors import LinkdbError
-
-MAX_FILE_CHARACTERS = 8_000_000
+from linkdb.settings.documents import read_text
 
 _LINE = re.compile(
     r"\.?(?P<domain>[^\t ]+)\t(?P<subdomains>TRUE|FALSE)\t(?P<path>[^\t]*)\t(?P<secure>TRUE|FALSE)"
@@ -20,10 +19,10 @@ _LINE = re.compile(
 _PORT = re.compile(r":[0-9]+$")
 
 
-def read_cookie_file(path: str | PathLike[str]) -> Jar:
+def read_cookie_file(path: str | Path) -> Jar:
     """The file's cookies for all hosts, less those that have expired. Raises LinkdbError."""
     jar = Jar()
-    for number, line in enumerate(_read(path).split("\n"), 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         line = line.strip(" ").removeprefix("#HttpOnly_")
         if not line.strip() or line.startswith("#"):
             continue
@@ -46,16 +45,3 @@ def read_cookie_file(path: str | PathLike[str]) -> Jar:
     if not jar:
         raise LinkdbError(f"{path} holds no cookies, or all have expired: sign in and export them again")
     return jar
-
-
-def _read(path: str | PathLike[str]) -> str:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_CHARACTERS + 1)
-    except OSError as error:
-        raise LinkdbError(f"cannot read the cookie file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise LinkdbError(f"the cookie file {path} is not UTF-8 text") from None
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise LinkdbError(f"the cookie file {path} is over 8 MB")
-    return text

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from cachetools import LRUCache
 
 from linkdb import urls
-from linkdb.crawler.likeness import words_in
+from linkdb.crawler.likeness import without_timings, words_in
 from linkdb.crawler.recent import RecentSet
 from linkdb.extract.content import Content
 
@@ -24,18 +24,19 @@ _NEARBY = 62
 
 _DIGITS = re.compile(r"[0-9]+")
 _DATED = re.compile(
+    # 2026-05, 2026/W18 and 20260501
     r"(?<![0-9])[12][0-9]{3}(?:[-/_.](?:0?[1-9]|1[0-2]|w[0-9]+)|(?:0[1-9]|1[0-2])(?:[0-3][0-9])?)(?![0-9])"
+    # 01.05.2026 and 2026/may
     r"|(?<![0-9])[0-3]?[0-9](?:[-/_.]|%2f)[0-3]?[0-9](?:[-/_.]|%2f)[12][0-9]{3}(?![0-9])"
     r"|(?<![0-9])[12][0-9]{3}[-/_](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"|(?<![a-z])(?:[ck]alend[a-z]*|i?cal|agenda|date|day|week|month|year|jahr|monat|annee|mois)(?![a-z]).*[0-9]"
+    # any number after a word such as `calendar` or `month`
+    r"|(?<![a-z])(?:[ck]alend[a-z]*|i?cal|agenda|date|day|week|month|year|jahr|monat|annee|mois)(?![a-z])"
+    r".{0,100}[0-9]"
     r"|[?&;](?:y|yr|ym|time|ts)=-?[0-9]"
-    r"|[/=](?:19[5-9][0-9]|20[0-9]{2}|1[0-9]{9}(?:000)?)(?:[/&;]|$)"  # a year, or a Unix time
+    # a year alone, or a Unix time
+    r"|[/=](?:19[5-9][0-9]|20[0-9]{2}|1[0-9]{9}(?:000)?)(?:[/&;]|$)"
 )
-_NOISE = re.compile(
-    r"[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b|[0-9]+\.[0-9]{5,}|[0-9]{8,}"
-    r"|\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{6,}\b"
-)
-"""How long the page took to make, and request ids."""
+_REQUEST_ID = re.compile(r"[0-9]{8,}|\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{6,}\b")
 
 
 class Calendars:
@@ -56,7 +57,7 @@ class Calendars:
             return
         if _is_dated(url):
             self._requests[shape] = self._requests.get(shape, 0) + 1
-        elif self._requests.get(shape, 0) <= _UNWATCHED_PAGES:  # later, it is a calendar's own slip
+        elif self._requests.get(shape, 0) <= _UNWATCHED_PAGES:  # among many dates, it is a faulty one
             self._numbered.add(shape)
 
     def watches(self, url: str) -> bool:
@@ -115,9 +116,10 @@ def _without_dates(url: str, content: Content) -> Iterator[str]:
         )
         return "0" if is_date else digits
 
-    yield from ("", "")
-    yield from words_in(_DIGITS.sub(blank, _NOISE.sub("", f"{content.title} {content.text}")))
+    text = _REQUEST_ID.sub("", without_timings(f"{content.title} {content.text}"))
+    yield from ("", "")  # so that even a single word makes a run of three
+    yield from words_in(_DIGITS.sub(blank, text))
     for rows in content.links:
         for link in rows.urls:
             # A picture of the day is content, though only the date tells it from the day before's.
-            yield _DIGITS.sub(blank, link) if rows.kind.tag != "img" else link
+            yield link if rows.kind.tag == "img" and "?" not in link else _DIGITS.sub(blank, link)

@@ -1,4 +1,4 @@
-"""Compares a page with a host's answers to made-up addresses, in any language. No I/O."""
+"""Compares pages by their words, in any language, apart from what differs on each request. No I/O."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,14 @@ _SPARE_WORDS = 20
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[a-z0-9]+|[^\W_a-z0-9\u2e80-\uffff]+|[^\W_]")
+_TIMING = re.compile(
+    r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b|\b[0-9][0-9.,]{0,20} ?(?:ms|s|secs?|seconds)\b|\b[0-9]\.[0-9]{5,}"
+)
+
+
+def without_timings(text: str) -> str:
+    """The text less the clock times and durations that say when a page was made and how long it took."""
+    return _TIMING.sub("", text)
 
 
 def words_in(text: str) -> list[str]:

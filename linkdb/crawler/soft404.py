@@ -78,7 +78,7 @@ class Soft404s:
         # With a query, the front page's path may be the front page, or a missing one such as `/?p=999`.
         if (is_alias or _may_be_shell(content)) and await self._answers_with_front_page(host, url):
             return None
-        return "it is the page that this host shows for any made-up address"
+        return f"compare {host.samples[0].url}"
 
     async def check_redirect(self, url: str, location: str, *, internal: bool) -> str | None:
         """Why this redirect means that the page is missing, if it does."""
@@ -91,7 +91,7 @@ class Soft404s:
             return None
         hops = (await self._probed(url)).redirects
         if any(_is_same_place(hop, location) for hop in hops) and url not in hops:
-            return f"it leads to {location.partition('?')[0]}, as any made-up address on this host does"
+            return f"a made-up address leads to {location.partition('?')[0]} too"
         return None
 
     async def _probed(self, url: str) -> _Host:

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 
 from linkdb import urls
 from linkdb.crawler.calendars import Calendars
+from linkdb.crawler.likeness import without_timings
 from linkdb.crawler.recent import RecentSet
 from linkdb.extract.content import Content
 
@@ -20,7 +21,6 @@ _FEW_VARIANTS = 5
 """So many query strings of a path are compared by hash alone. Asking for text rules out a 304 answer."""
 
 _DIGITS = re.compile(r"[0-9]+")
-_CLOCK = re.compile(r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b|[0-9][0-9.,]* ?(?:ms|s|secs?|seconds)\b")
 
 # A wiki's histories, old revisions and special pages, by its generator meta tag. Their nofollow counts even
 # if the start page says it too, as DokuWiki's does for five days after each change.
@@ -39,7 +39,7 @@ class Traps:
         self._variants: LRUCache[str, int] = LRUCache(20_000)
         """How many query strings have been requested for each path."""
         self._calendars = Calendars()
-        self._pages = RecentSet(100_000)
+        self._pages = RecentSet(30_000)
         self.nofollow_hosts: set[str] = set()
         """Those whose start page says nofollow. A resumed crawl does not read that page again."""
         self._cuts: dict[str, str] = {}
@@ -103,7 +103,7 @@ class Traps:
         outline = url.partition("?")[0], content.title, paths
         is_new = self._pages.add((outline, content_hash))
         if content.text:  # the same rows in another order, or at another time, are no new page either
-            is_new &= self._pages.add((outline, tuple(sorted(_CLOCK.sub("", content.text).split()))))
+            is_new &= self._pages.add((outline, tuple(sorted(without_timings(content.text).split()))))
         return not is_new
 
     def _cut(self, pattern: str, cause: str) -> str:

@@ -49,7 +49,7 @@ def test_a_whole_browser_s_cookies_fit(tmp_path):
         (b"", "no cookies"),
         (LINES[3].encode(), "expired"),
         (LINES[0].encode("utf-16"), "UTF-8"),
-        pytest.param(b"#" * 8_000_001, "8 MB", id="large"),
+        pytest.param(b"#" * 9_000_000, "8 MB", id="large"),
     ],
 )
 def test_a_bad_file_is_named_but_not_quoted(tmp_path, data, cause):
