@@ -12,7 +12,9 @@ _FAULTY_LINKS = """
     select distinct url, finding_fragment, fragment, page, href, verdict, reason from links
     where url in (select url from findings) and verdict in ('broken', 'unverified', 'redirect')
 """
+_FAULTY_URLS = "select url, verdict, reason from findings where fragment is null"
 
+# A finding is known if the baseline had a fault at each of its places.
 # A start page is checked with no link to it, so its own finding is also a place, with no page.
 # A link is known under its own fragment too: `/a#x` is a fault of `/a` while that page is missing.
 # What was broken excuses anything. A redirect excuses only a redirect of its own kind.
@@ -75,7 +77,5 @@ def _old_faults(earlier: sqlite3.Connection, renames: Renames) -> Iterator[tuple
         for address in (*renames.move.addresses(url), *renames.targets(page, url, href)):
             for name in {finding_fragment or "", fragment or finding_fragment or ""}:
                 yield address, new_page, name, verdict, reason
-    for url, verdict, reason in earlier.execute(
-        "select url, verdict, reason from findings where fragment is null"
-    ):
+    for url, verdict, reason in earlier.execute(_FAULTY_URLS):
         yield from ((address, "", "", verdict, reason) for address in renames.move.addresses(url))

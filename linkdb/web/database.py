@@ -65,7 +65,7 @@ class CrawlFile(Database):  # type: ignore[misc]
         try:
             if query := next((query for query in canned().values() if query.sql == sql), None):
                 return await self.execute_fn(partial(_for_canned_query, query, given))
-            if names := _URL_FILTER.findall(sql):
+            if names := [name for name in _URL_FILTER.findall(sql) if given and given.get(name)]:
                 return await self.execute_fn(partial(_for_filters, names, given))
         except LinkdbError as error:
             raise sqlite3.OperationalError(str(error)) from None  # Datasette shows this kind to the user.

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from linkdb.report.display import Display
 from linkdb.report.state import read_state
@@ -23,10 +23,11 @@ _AGE_PER_COST = 5
 class _Version(NamedTuple):
     is_running: bool
     stamps: list[tuple[int, int, int]]
+    """The inode, size and time of the file and of its log."""
 
 
 class Snapshot:
-    """The file itself once its crawl has stopped, and until then a private, indexed copy.
+    """The file itself, or a private, indexed copy if the crawl is unfinished or in an older format.
 
     It holds no connection. One left open would keep a crawl from folding its log into the file at the end.
     A copy is deleted when the last request that uses it has ended.
@@ -46,7 +47,7 @@ class Snapshot:
     def connect(self) -> closing[sqlite3.Connection]:
         return closing(reader.connect(self.path))
 
-    def cached(self, compute: "Callable[[Snapshot], T]") -> T:
+    def cached(self, compute: Callable[[Self], T]) -> T:
         """What `compute` makes of this snapshot, worked out once."""
         if compute not in self._results:
             self._results[compute] = compute(self)

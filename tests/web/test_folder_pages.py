@@ -21,7 +21,7 @@ def build(files):
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory, client_of):
-    """`old` has one page. `themed` has five with a menu, which they lose in `new`."""
+    """`old` has one page. `themed` adds five with a menu, which they lose in `new`."""
     folder = tmp_path_factory.mktemp("folder")
     with chdir(folder):
         build({"dist/index.html": page()})
@@ -33,7 +33,9 @@ def web(tmp_path_factory, client_of):
         build({"dist/guide.html": page(), "dist/1.html": page("guid.html"), "dist/2.html": page("guid.html")})
         build({"src/1.md": "# One\n\nSee [to 1](guid.html).\n"})
         linkdb.crawl("dist", db="new.db", source="src").close()
-    with client_of(*(folder / f"{name}.db" for name in ("old", "themed", "new"))) as client:
+        build({f"large/{number}.html": "<a href=gone>x</a>" * 10_001 for number in range(10)})
+        linkdb.crawl("large", db="large.db").close()
+    with client_of(*(folder / f"{name}.db" for name in ("old", "themed", "large", "new"))) as client:
         yield client
 
 
@@ -90,7 +92,7 @@ def test_the_overview_has_the_audit_a_suggestion_and_the_source(tab):
     tab.goto("/-/overview?crawl=new")
     worst = tab.inner_text("#worst tr")
     assert "src/1.md:3" in worst
-    assert "try /guide.html" in worst
+    assert "did you mean /guide.html" in worst
     tab.click("#audit >> text=Duplicate titles")
     tab.wait_for_url("**/new/duplicate-titles")
 
@@ -105,6 +107,21 @@ def test_the_file_to_edit_stands_in_place_of_a_made_up_url(tab, path):
     assert "dist/0.html" in text
     assert "site.invalid" not in text
     assert tab.locator("a[href^='https://site.invalid']").count() == 0
+
+
+def test_a_filter_takes_the_path_that_a_cell_shows_and_its_sql_can_be_edited(tab):
+    tab.goto("/new/links?url=/guid.html")
+    assert tab.locator("td.col-page").all_inner_texts() == ["dist/1.html", "dist/2.html"]
+    tab.click("text=View and edit SQL")
+    tab.wait_for_url("**/new?sql=*")
+    assert tab.locator("td.col-page").all_inner_texts() == ["dist/1.html", "dist/2.html"]
+
+
+def test_the_audit_of_a_large_crawl_comes_after_the_page(tab, web):
+    assert "Running the checks" in web.get("/-/overview?crawl=large").text
+    tab.goto("/-/overview?crawl=large")
+    tab.click("#audit >> text=Broken links")
+    tab.wait_for_url("**/large/broken")
 
 
 def test_the_diff_folds_an_anchor_of_the_theme(tab):

@@ -85,6 +85,9 @@ def test_a_running_crawl_is_shown_and_still_ends_as_one_file(serve):
             ):
                 assert "The crawl is still running" in httpx.get(url + path).text
             assert "/gone" in httpx.get(url + "crawl/broken.json").text
+            assert (
+                "broken-unfinished.csv" in httpx.get(url + "crawl/broken.csv").headers["content-disposition"]
+            )
             release.set()
             assert crawl.wait(30) == 1
             assert "running" not in httpx.get(url + "crawl/broken").text

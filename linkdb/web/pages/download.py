@@ -34,10 +34,13 @@ async def download(datasette: Any, request: Any, send: Any) -> Any:
     if "table" in described:
         statement = re.sub(r" limit \d+$", "", statement)
     parameters = await crawl.parameters(statement, described["query"]["params"])
+    snapshot = await crawl.snapshot()
     name = tilde_decode(request.url_vars["table"] or "") or crawl.name
+    if snapshot.state.name != "finished":
+        name += "-unfinished"
     # The rows go by way of a file, so that a slow download holds no lock on the crawl.
     with _spool() as file:
-        write = partial(_write, await crawl.snapshot(), statement, parameters, Path(file.name))
+        write = partial(_write, snapshot, statement, parameters, Path(file.name))
         writing = asyncio.create_task(asyncio.to_thread(write))
         await asyncio.wait([writing], timeout=_SECONDS_FOR_EARLY_ERRORS)
         if writing.done() and writing.exception():
