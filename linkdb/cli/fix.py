@@ -24,6 +24,7 @@ from linkdb.report.terminal import Terminal
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _DIFF_STYLES = {"---": "bold", "+++": "bold", "@@ ": "cyan", "-": "red", "+": "green"}
 _PLACES_SHOWN = 3
+_UNLINKED = "select count(*) from findings where verdict = 'broken' and times_found = 0"
 
 
 @with_options("db", "baseline", "accept")
@@ -88,6 +89,7 @@ def command(
                 say("No page has moved or gone.")
             return 0
         repairs = crawl.repairs(within)
+        (unlinked,) = crawl.db.execute(_UNLINKED).fetchone()
     if write or interactive:
         left = _apply(repairs, [*repairs.sure, *(_ask(repairs.rest) if interactive else ())])
     else:
@@ -95,6 +97,8 @@ def command(
         _print_rest(repairs.rest, after_diff=bool(repairs.sure))
         left = repairs.sure + repairs.rest
         say(_summary(repairs))
+    if unlinked:
+        say(f"note: {counted(unlinked, 'broken URL')} with no link to edit; for moved pages see --redirects")
     return int(any(repair.verdict == "broken" for repair in left))
 
 

@@ -9,7 +9,7 @@ from linkdb import rebase
 from linkdb.fix import paths, suggestion
 from linkdb.fix.moves import Successor, moved_pages, unique_anchors
 from linkdb.fix.site import Site, anchors_of
-from linkdb.fix.spelling import respellings
+from linkdb.fix.spelling import nearest_anchors, respellings
 from linkdb.fix.suggestion import choose
 from linkdb.store import reader, repairs
 from linkdb.store.repairs import Suggestion, Suggestions
@@ -67,12 +67,15 @@ class Changes:
         before = set(anchors_of(self._old, old_page))
         if anchor not in before:
             return None
-        gone, added = before.difference(anchors), sorted(set(anchors) - before)
+        gone, added = sorted(before.difference(anchors)), sorted(set(anchors) - before)
         respelt = respellings(anchor, added)
         # Of two anchors that went, only the closer one can have become the new one.
         sure = len(respelt) == 1 and respellings(respelt[0], gone) == [anchor]
-        if not respelt and len(gone) == len(added) == 1:
-            respelt, sure = added, self._has_same_text(old_page, page)
+        if not respelt:
+            # While the page's text is the same no section has gone, so less likeness will do.
+            respelt = added if len(gone) == len(added) == 1 else nearest_anchors(anchor, added)
+            is_mutual = len(respelt) == 1 and (len(gone) == 1 or nearest_anchors(respelt[0], gone) == [anchor])
+            sure = is_mutual and self._has_same_text(old_page, page)
         candidates = [f"{url}#{paths.as_fragment(one)}" for one in respelt]
         if elsewhere := self._new_home(anchor):
             candidates.append(f"{elsewhere}#{paths.as_fragment(anchor)}")
@@ -128,6 +131,8 @@ class Changes:
             if not targets and paths.is_document(path):
                 is_unnamed = paths.name(path) in ("", ".", "..")
                 targets = {url for url in same_text if is_unnamed or url in self._successors}
+        if len(targets) > 1 and predecessor is None:
+            targets = {url for url in targets if url in self._successors}  # The others would still work.
         if len(targets) != 1:
             return None
         (target,) = targets

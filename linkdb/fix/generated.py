@@ -69,8 +69,11 @@ def as_generated(file: str, body: bytes) -> list[Written]:
 def _with_markdown_extensions(found: list[Written], media_type: str, source: SourceText) -> list[Written]:
     opened = _MYST_DIRECTIVE.sub(_without_fences, source.text)
     prose = _CODE_OR_COMMENT.sub(blank, opened)
-    for spans in (_nested_spans(media_type, opened), _reference_spans(source.text, prose)):
-        found += _further_uses(found, _placed(source, list(spans)))
+    found += _further_uses(found, _placed(source, list(_nested_spans(media_type, opened))))
+    uses = _placed(source, list(_reference_spans(source.text, prose)))
+    redefined = {use.start for use in uses if use.is_in_flow}
+    found = [one for one in found if one.start not in redefined]
+    found += _further_uses(found, uses)
     starts = {one.start for one in found}
     names = [
         *_spans(_PAGE_SHORTCODE, prose, is_page_name=True),
@@ -85,7 +88,10 @@ def _with_markdown_extensions(found: list[Written], media_type: str, source: Sou
         for offset in range(match[0].count("\n") + 1)
     }
     return [
-        one._replace(text=one.text and _ICON.sub("", one.text), is_in_flow=one.line not in lines_apart)
+        one._replace(
+            text=one.text and _ICON.sub("", one.text),
+            is_in_flow=one.start in redefined or one.line not in lines_apart,
+        )
         for one in found
     ]
 
@@ -102,17 +108,22 @@ def _further_uses(known: list[Written], others: list[Written]) -> list[Written]:
 
 
 def _reference_spans(text: str, prose: str) -> Iterator[Written]:
-    """Each use of a reference, also in a macro, with each of its definitions.
+    """Each use of a reference, also in a macro, at its definition.
 
-    Of two definitions, CommonMark takes the first and Python-Markdown the last.
+    Of two definitions, CommonMark takes the first and Python-Markdown the last, so a use is listed with
+    each address. Where one address is defined again in each section, a use goes with the next of those.
     """
     definitions = defaultdict(list)
     for found in _DEFINITION.finditer(prose):
         definitions[_reference_name(found["name"])].append(found)
     for use in _REFERENCE.finditer(text) if definitions else ():
         same_name = definitions.get(_reference_name(use[2] or use[1]), [])
-        for found in same_name:
-            yield Written(0, 0, *found.span("href"), found["href"], use[1], is_rendered=len(same_name) > 1)
+        following = [found for found in same_name if found.start() > use.start()]
+        for found in {one["href"]: one for one in (*same_name, *reversed(following))}.values():
+            span = found.span("href")
+            yield Written(
+                0, 0, *span, found["href"], use[1], is_rendered=False, is_in_flow=len(same_name) > 1
+            )
 
 
 def _bare_url_as_text(written: Written, body: bytes) -> Written:

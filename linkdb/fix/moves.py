@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from linkdb import rebase
 from linkdb.fix import paths
+from linkdb.fix.spelling import respellings
 from linkdb.store import reader
 
 _MIN_SHARED_ANCHORS = 0.5
 """Of the anchors that either of two pages has to itself, the share that both must have."""
+_ANCHORS_COMPARED = 50
 _MIN_LENGTH_RATIO = 0.75
 _ANCHORS_THAT_IDENTIFY = 3
 """With this many anchors of its own, a page is recognised under a new title."""
@@ -96,10 +98,14 @@ def _is_same_page(old: Page, new: Page) -> bool:
     """The visible text includes the navigation, which changes as pages move, so it seldom settles this."""
     if old.words and old.content_hash and old.content_hash == new.content_hash:
         return True
-    shared = len(old.anchors & new.anchors)
-    anchors_agree = shared >= _MIN_SHARED_ANCHORS * len(old.anchors | new.anchors)
-    if anchors_agree and shared >= _ANCHORS_THAT_IDENTIFY:
+    same = len(old.anchors & new.anchors)
+    if same >= max(_ANCHORS_THAT_IDENTIFY, _MIN_SHARED_ANCHORS * len(old.anchors | new.anchors)):
         return True
+    gone, added = sorted(old.anchors - new.anchors), sorted(new.anchors - old.anchors)
+    shared = same + sum(
+        bool(respellings(anchor, added[:_ANCHORS_COMPARED])) for anchor in gone[:_ANCHORS_COMPARED]
+    )
+    anchors_agree = shared >= _MIN_SHARED_ANCHORS * (len(old.anchors) + len(new.anchors) - shared)
     same_heading = (old.title and old.title == new.title) or (old.h1 and old.h1 == new.h1)
     if not (same_heading and anchors_agree):
         return False

@@ -74,10 +74,10 @@ class Planner:
                 yield self._as_crawled(link)
             elif self._sources and file is None:
                 yield self._as_crawled(link, "it was not found in the sources")
-            elif file is None or file == STDIN_NAME:
-                yield self._as_crawled(
-                    link, "it is in no file" if file else "crawl with --source DIR to edit it"
-                )
+            elif not (file or self._facts.folder):
+                yield self._as_crawled(link, "crawl with --source DIR to edit it")
+            elif file is None or file == STDIN_NAME or not (self._sources or self._facts.folder):
+                yield self._as_crawled(link, "it is in no page's file")
             else:
                 by_file[file].append(link)
         # A file that has a second name through a linked folder is edited once, under its real name.

@@ -111,7 +111,7 @@ class SourceFiles:
             shared, missing = len(own & shown), len(own - shown)
             has_title, has_name = source.title in headings, source.segments[-1:] == wanted[-1:]
             has_path = has_name and fits[source].ending == min(len(source.segments), len(wanted))
-            if missing < shared + 2 * (has_title or has_path):
+            if missing < shared + 2 * (has_path or (has_title and has_name)):
                 scores[source.file] = (has_title, shared - missing), fits[source], source
         ranked = sorted(scores.values(), reverse=True)
         if not ranked:

@@ -65,12 +65,24 @@ def near_anchors(anchor: str, anchors: Sequence[str]) -> list[str]:
     return [other for other in near if not numbers or paths.numbers(other) in (numbers, [])]
 
 
+def nearest_anchors(anchor: str, anchors: Sequence[str]) -> list[str]:
+    """The best of `near_anchors`, with any that are as good."""
+    from rapidfuzz.distance import OSA
+
+    edits = {other: OSA.distance(anchor.lower(), other.lower()) for other in near_anchors(anchor, anchors)}
+    return _least(edits)
+
+
 def respellings(anchor: str, others: Iterable[str]) -> list[str]:
     """Those of `others` that say what `anchor` says in another spelling, or with words added or dropped.
 
     Only the closest are returned. Similar letters are not enough: `Reader.open` is not `Reader.close`.
     """
     distances = {other: found for other in others if (found := _distance(anchor, other)) is not None}
+    return _least(distances)
+
+
+def _least(distances: dict[str, int]) -> list[str]:
     least = min(distances.values(), default=0)
     return sorted(other for other, distance in distances.items() if distance == least)
 

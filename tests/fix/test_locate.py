@@ -84,6 +84,12 @@ def test_links_whose_order_a_footnote_changes_are_not_guessed(locate):
     assert locate({"docs/a.md": source, "site/a.html": built("A", *[("/gone", "x")] * 2)}) == [None, None]
 
 
+def test_a_reference_that_each_section_defines_again(locate):
+    source = "# A\n\n[x]\n\n[x]: /gone\n\n## B\n\n[x] and [x]\n\n[x]: /gone\n"
+    found = locate({"docs/a.md": source, "site/a.html": built("A", *[("/gone", "x")] * 3)})
+    assert found == ["docs/a.md:5", "docs/a.md:11", "docs/a.md:11"]
+
+
 def test_an_included_file_is_searched_and_the_built_site_is_not(locate):
     files = {"a.rst": "A\n===\n\n.. include:: parts/end.rst\n", "parts/end.rst": "\n`x <gone.html>`_\n"}
     assert locate(files | {"site/a.html": built("A", ("gone.html", "x"))}, source=".") == ["parts/end.rst:2"]

@@ -17,6 +17,11 @@ def test_an_edited_page_is_known_by_its_title_or_its_anchors():
     assert match_pages(old, new) == {"/a": ("/x", True), "/b": ("/y", True)}
 
 
+def test_a_page_may_move_while_its_anchors_are_respelt():
+    old, new = page("/a", "A", "1", "colour parser"), page("/b", "A", "2", "color parsers")
+    assert match_pages([old], [new]) == {"/a": ("/b", True)}
+
+
 def test_anchors_tell_pages_of_one_title_apart():
     old = [page(f"/{name}", "Overview", name, name, unique=False) for name in "ab"]
     new = [page(f"/new/{name}2", "Overview", name * 2, name, unique=False) for name in "ab"]

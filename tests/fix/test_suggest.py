@@ -91,6 +91,8 @@ def test_a_moved_page_mends_links_to_it_and_its_own(crawl):
         ),
         ("set-up keep", "", ("a.html#set-up", "anchor moved", True)),
         ("keep", "install", ("b.html#install", "anchor moved", True)),
+        ("xinstall xkeep", "", ("a.html#xinstall", "anchor moved", True)),
+        ("uninstall keep new", "", ("a.html#uninstall", "anchor moved", False)),
         ("keep one two", "", None),
     ],
 )
