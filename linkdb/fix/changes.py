@@ -68,18 +68,20 @@ class Changes:
         if anchor not in before:
             return None
         gone, added = sorted(before.difference(anchors)), sorted(set(anchors) - before)
-        respelt = respellings(anchor, added)
-        # Of two anchors that went, only the closer one can have become the new one.
-        sure = len(respelt) == 1 and respellings(respelt[0], gone) == [anchor]
-        if not respelt:
+        respelt, elsewhere = respellings(anchor, added), self._new_home(anchor)
+        if respelt:
+            # Of two anchors that went, only the closer one can have become the new one.
+            sure = respellings(respelt[0], gone) == [anchor]
+        elif elsewhere:
+            # Generators number anchors, such as `id3`, so the same number need not be the same place.
+            sure = anchor in self._old_anchor_pages and not anchor[-1].isdigit()
+        else:
             # While the page's text is the same no section has gone, so less likeness will do.
             respelt = added if len(gone) == len(added) == 1 else nearest_anchors(anchor, added)
-            is_mutual = len(respelt) == 1 and (len(gone) == 1 or nearest_anchors(respelt[0], gone) == [anchor])
-            sure = is_mutual and self._has_same_text(old_page, page)
-        candidates = [f"{url}#{paths.as_fragment(one)}" for one in respelt]
-        if elsewhere := self._new_home(anchor):
-            candidates.append(f"{elsewhere}#{paths.as_fragment(anchor)}")
-            sure = not respelt and anchor in self._old_anchor_pages and not anchor[-1].isdigit()
+            is_mutual = respelt and (len(gone) == 1 or nearest_anchors(respelt[0], gone) == [anchor])
+            sure = bool(is_mutual) and self._has_same_text(old_page, page)
+        places = [(url, name) for name in respelt] + ([(elsewhere, anchor)] if elsewhere else [])
+        candidates = [f"{address}#{paths.as_fragment(name)}" for address, name in places]
         return choose(candidates, suggestion.ANCHOR_MOVED, sure=sure)
 
     @cached_property

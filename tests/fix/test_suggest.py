@@ -90,7 +90,7 @@ def test_a_moved_page_mends_links_to_it_and_its_own(crawl):
             ("a.html#install-linux a.html#install-mac", "anchor moved", False),
         ),
         ("set-up keep", "", ("a.html#set-up", "anchor moved", True)),
-        ("keep", "install", ("b.html#install", "anchor moved", True)),
+        ("keep other", "install", ("b.html#install", "anchor moved", True)),
         ("xinstall xkeep", "", ("a.html#xinstall", "anchor moved", True)),
         ("uninstall keep new", "", ("a.html#uninstall", "anchor moved", False)),
         ("keep one two", "", None),
