@@ -42,10 +42,6 @@ def name(url: str) -> str:
     return unquote(stem(url.partition("?")[0]).rpartition("/")[2]).lower()
 
 
-def as_url_path(path: str) -> str:
-    return quote(path, safe="/!$&'()*+,:;=@[]|", errors="surrogateescape")
-
-
 def as_fragment(anchor: str) -> str:
     return quote(anchor, safe="/?!$&'()*+,:;=@[]|^{}")
 

@@ -162,7 +162,9 @@ class Planner:
         found = self._suggestion(link)
         assert found
         raw, is_html = decoded(body[written.start : written.end], body), media_type_of(name) == formats.HTML
-        edits, sure = [], found.sure
+        # In a source, `a.md` may be wrong for its extension or for its folder. That depends on the generator.
+        is_open = self._sources is not None and found.grounds == suggestion.WRONG_EXTENSION
+        edits, sure = [], found.sure and not is_open
         for target in (found.url, *found.alternatives):
             if self._sources:
                 href, is_clear = retarget.in_source(link, written, target, self._sources) or ("", False)

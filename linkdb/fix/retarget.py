@@ -7,6 +7,7 @@ from linkdb.fix import paths, rewrite
 from linkdb.fix.source_files import SourceFiles, segments
 from linkdb.fix.written import Written
 from linkdb.store.repairs import PageLink
+from linkdb.transport.files import encode
 
 
 def in_page(link: PageLink, written: Written, target: str) -> str:
@@ -20,28 +21,30 @@ def in_source(link: PageLink, written: Written, target: str, sources: SourceFile
     An author names a source file, which the generator turns into a URL, or else writes the URL.
     """
     old_path, address = rewrite.split(written.href)[0], rewrite.split(target)[0]
-    file = sources.from_name(link.source_file or ".")
+    as_url = in_page(link, written, target)
     if address == rewrite.split(link.url)[0] or rewrite.is_absolute(old_path):
-        return in_page(link, written, target), True
-    if written.is_page_name or paths.is_document(old_path) or (not old_path and _names_files(file, sources)):
+        return as_url, True
+    file = sources.from_name(link.source_file or ".")
+    names_files = _names_files(file, sources)
+    if written.is_page_name or paths.is_document(old_path) or (names_files and not old_path):
         meant, sure = sources.source_of(paths.without_index(address)), True
         if meant is None:
             return None
         if written.is_page_name and not paths.is_document(old_path):
             meant = paths.without_page_extension(meant)
     else:
-        is_on_site = urls.site(address) == urls.site(link.page)
-        meant, sure = _copied_from(address, sources) if is_on_site else None, _names_files(file, sources)
-        if meant is None or old_path.startswith("/"):
-            return in_page(link, written, target), True
+        meant, sure = _copied_from(address, sources), names_files
+        if meant is None or old_path.startswith("/") or urls.site(address) != urls.site(link.page):
+            return as_url, True
+    path = encode("/" + meant)
     if old_path.startswith("/"):
-        path = paths.as_url_path("/" + meant)
+        # The generator's root may lie deeper than the folder that --source names.
         sure = sources.segments_of(address)[-len(segments(path)) :] == segments(path)
     else:
-        path = rewrite.relative(paths.as_url_path("/" + meant), paths.as_url_path("/" + file), like=old_path)
-    href, as_url = rewrite.new_href(written.href, link.url, target, path), in_page(link, written, target)
+        path = rewrite.relative(path, encode("/" + file), like=old_path)
     if unquote(path) == unquote(old_path) and not written.is_page_name:
         return as_url, False  # The file is named rightly, so this generator does not turn names into URLs.
+    href = rewrite.new_href(written.href, link.url, target, path)
     return href, sure or href == as_url
 
 

@@ -3,6 +3,7 @@
 import html
 import posixpath
 import re
+import string
 from difflib import SequenceMatcher
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -14,6 +15,7 @@ _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.I)
 _ENCODED_NON_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+", re.I)
 _ESCAPE_OR_CHARACTER = re.compile(r"(&#?\w+;)|\\u([0-9a-fA-F]{4})|\\+([!-/:-@\[-`{-~])|.", re.S)
 _ENDS_AN_ADDRESS = re.compile(r"""[\s"'<>`|\\]""")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _TEXT_DIRECTIVE = ":~:"
 
 
@@ -98,6 +100,8 @@ def respell(raw: str, href: str, new: str, *, is_html: bool) -> str:
         href = ""
 
     def escaped(text: str) -> str:
+        if _STRAY_BYTE.search(raw):  # The file is not UTF-8.
+            text = quote(text, safe=string.punctuation + " ")
         return text.replace("&", "&amp;") if is_html or "&amp;" in raw else text
 
     pieces = [
@@ -115,4 +119,6 @@ def harmless(new: str, href: str) -> str:
 
 def _unescaped(unit: re.Match[str]) -> str:
     reference, code, punctuation = unit.groups()
+    if _STRAY_BYTE.match(unit[0]):
+        return unit[0].encode(errors="surrogateescape").decode("latin-1")
     return html.unescape(reference) if reference else chr(int(code, 16)) if code else punctuation or unit[0]

@@ -12,6 +12,7 @@ from linkdb.errors import LinkdbError
 from linkdb.fix import paths
 from linkdb.fix.spelling import SpellingIndex
 from linkdb.store import reader
+from linkdb.transport.files import decode, encode
 from linkdb.transport.sources import files_under
 
 _WORKING = """
@@ -74,7 +75,7 @@ class Site:
         others = {file for file in files if os.path.normpath(os.path.join(top, file)) not in read}
         if self.facts.is_source:
             others |= {parent + "/" for file in files if (parent := file.rpartition("/")[0])}
-        return pages.keys() | {root + paths.as_url_path(file) for file in others}
+        return pages.keys() | {root + encode(file) for file in others}
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -106,7 +107,7 @@ def list_files(folder: str) -> list[str]:
 
 
 def file_at(url: str, folder: str, root: str) -> str:
-    return os.path.join(folder, unquote(url.removeprefix(root), errors="surrogateescape"))
+    return os.path.join(folder, decode(url.removeprefix(root)))
 
 
 def folded(url: str) -> str:

@@ -64,6 +64,7 @@ def test_a_base_path_that_the_generator_adds_is_left_to_it():
         ("old", "old", "new?a&copy=1", "new?a&amp;copy=1"),
         (r"a\_b/Old.md", "a_b/Old.md", "a_b/old.md", r"a\_b/old.md"),
         (r"caf\u00e9\/X.md", "café/X.md", "café/x.md", r"caf\u00e9\/x.md"),
+        ("caf\udce9/x", "café/x", "café/à", "caf\udce9/%C3%A0"),
         ("www.a.example", "http://www.a.example", "https://a.example/", "https://a.example/"),
     ],
 )
