@@ -54,7 +54,7 @@ def command(
 
 def _write_metadata(files: list[Path], output: Path) -> None:
     from linkdb.web.metadata import published_metadata
-    from linkdb.web.server import SQL_TIME_LIMIT_MS
+    from linkdb.web.server import LARGE_CRAWL_SETTINGS
 
     # Datasette reads metadata by these endings, and no crawl file is lost to a slip in the arguments.
     if output.suffix.lower() not in (".json", ".yml", ".yaml"):
@@ -64,6 +64,5 @@ def _write_metadata(files: list[Path], output: Path) -> None:
         with reader.as_stored(file) as db:
             if not schema.is_current(db):
                 say(f"note: another version of linkdb wrote {file}, so some queries may fail: crawl again")
-    # Datasette's own limit of 1 s is too short to filter a million links.
-    run = f"datasette {' '.join(map(str, files))} -m {output} --setting sql_time_limit_ms {SQL_TIME_LIMIT_MS}"
-    say(f"Wrote {output}. Next: {run}")
+    settings = " ".join(f"--setting {name} {value}" for name, value in LARGE_CRAWL_SETTINGS.items())
+    say(f"Wrote {output}. Next: datasette {' '.join(map(str, files))} -m {output} {settings}")

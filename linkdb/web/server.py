@@ -18,15 +18,16 @@ from linkdb.store import reader
 from linkdb.web.metadata import database_names, served_metadata
 
 HOST = "127.0.0.1"
-SQL_TIME_LIMIT_MS = 20_000
-"""Enough to sort every link of a large site."""
+LARGE_CRAWL_SETTINGS = {
+    "sql_time_limit_ms": "20000",  # enough to sort every link of a large site
+    "suggest_facets": "off",  # it counts every row, and fails the page if that takes too long
+}
+"""What any Datasette needs to show a million links."""
 
 _HERE = Path(__file__).parent
 _SECONDS_TO_STOP = 2
-_SETTINGS = {
-    "sql_time_limit_ms": str(SQL_TIME_LIMIT_MS),
+_SETTINGS = LARGE_CRAWL_SETTINGS | {
     "facet_time_limit_ms": "2000",
-    "suggest_facets": "off",  # it would run a query for each column of each view
     "default_cache_ttl": "0",  # a crawl may be running
 }
 
