@@ -50,7 +50,8 @@ def cut(url: str) -> str:
 
 
 def is_cut(url: str) -> bool:
-    return len(url) == _CUT_LENGTH + 1 and url.endswith("…")
+    """Its length tells nothing, since tokens and session ids are taken out after the cut."""
+    return url.endswith("…") and is_valid(url[:-1])
 
 
 def bare_scheme(href: str, *, keep_contacts: bool) -> str | None:

@@ -55,6 +55,6 @@ class Client:
             f" at a time; use -c {throttle.fewest_slots} or --delay to spare it"
             for host in self.hosts
             if host.is_own
-            and (throttle := host.throttle).sheds_load
+            and (throttle := host.throttle).has_shed_load
             and throttle.fewest_slots < throttle.ceiling
         ]

@@ -80,11 +80,12 @@ class Host:
             self.answering_origins.add(urls.origin(url))
         elif answer.error in ("dns", "connection") and urls.origin(url) in self.answering_origins:
             result = result._replace(answer=answer._replace(inconclusive=True))
-        throttle.sheds_load |= answer.status == 429
+        if answer.status == 429:
+            throttle.confirm_load()
         if not failures.is_overload(answer):
             throttle.succeeded()
-        elif throttle.sheds_load or not retries_so_far:
-            throttle.overloaded(self._slots.borrowed_tokens)
+        else:
+            throttle.overloaded(self._slots.borrowed_tokens, is_retry=retries_so_far > 0)
         if self._slots.total_tokens != throttle.slots:
             self._slots.total_tokens = throttle.slots
         if answer.status == 429 or result.retry_after is not None:

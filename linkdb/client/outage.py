@@ -64,6 +64,8 @@ class _Streak:
     is_unchecked: bool = False
     """Whether any has come since the host was last seen to be up."""
     was_down: bool = False
+    working_url: str | None = None
+    """Kept, since finding one reads every answer."""
 
 
 class Outages:
@@ -111,7 +113,8 @@ class Outages:
             await self._check_network(at_end=True)
 
     async def _check_site(self, host: Host) -> bool:
-        streak, url = self._streaks[host], self._record.working_url(host.name)
+        streak = self._streaks[host]
+        url = streak.working_url = streak.working_url or self._record.working_url(host.name)
         streak.was_down, host.outage = False, trio.Event()
 
         async def trouble() -> str | None:
@@ -155,7 +158,9 @@ class Outages:
             return await self._check_network(at_end=False)
 
     async def _check_network(self, *, at_end: bool) -> bool:
-        origins = self._record.answering_outside_origins()
+        # The record goes by robots.txt, so it lacks the hosts of --robots-ignore.
+        heard = (origin for host in self._hosts if not host.is_own for origin in host.answering_origins)
+        origins = list(dict.fromkeys([*self._record.answering_outside_origins(), *heard]))
         since = self._unreachable_since - OUTAGE_LOOKBACK_SECONDS
         if not origins:
             # Quick failures come before slow successes, so this can only be told at the end.

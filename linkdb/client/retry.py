@@ -10,6 +10,7 @@ from linkdb.client.sender import Sender
 
 _EXTRA_RETRIES_UNDER_LOAD = 3
 """For a host that is known to shed load, where a refusal says more about the crawler than about the URL."""
+_BRIEF_PAUSE_SECONDS = 10
 
 
 class Retries:
@@ -28,7 +29,7 @@ class Retries:
         method = "HEAD" if query.take in (Take.NOTHING, Take.MARKUP) else "GET"
         retries, was_refused = 0, query.last_try
         while True:
-            result = await self._sender.send(host, query, method, retries)
+            result = await self._sender.send(host, query, method, retries + query.last_try)
             answer = result.answer
             if answer is host.given_up:
                 return result
@@ -36,7 +37,7 @@ class Retries:
                 method, retries = "GET", retries + (answer.error == "timeout")
                 continue
             if was_refused and answer.succeeded and not answer.body_error:
-                host.throttle.sheds_load = True
+                host.throttle.confirm_load()
             if await self._outages.should_retry(host, answer):
                 retries, was_refused = 0, failures.is_overload(answer)
             elif not query.last_try and retries < self._retries_for(result, host):
@@ -51,7 +52,7 @@ class Retries:
         answer = result.answer
         if not (self._retries and failures.is_transient(answer)):
             return 0
-        # A timeout or a Retry-After costs a long wait each time.
-        is_cheap = answer.error != "timeout" and result.retry_after is None
+        # A timeout or a long Retry-After costs too much to repeat.
+        is_cheap = answer.error != "timeout" and (result.retry_after or 0) <= _BRIEF_PAUSE_SECONDS
         under_load = host.is_own and host.throttle.sheds_load and failures.is_overload(answer)
         return self._retries + (_EXTRA_RETRIES_UNDER_LOAD if under_load and is_cheap else 0)

@@ -3,6 +3,7 @@
 _SUCCESSES_PER_SLOT, _MAX_SUCCESSES_PER_SLOT = 5, 40
 """How many good answers earn one more slot, for each slot that the host has."""
 _FIRST_GAP_SECONDS, _MAX_GAP_SECONDS = 0.05, 2.0
+_TRUST_PER_RECOVERY, _MAX_TRUST = 3, 12
 
 
 class Throttle:
@@ -11,11 +12,21 @@ class Throttle:
         self.slots = self.fewest_slots = ceiling
         self.gap_seconds = 0.0
         """Between requests, for a host that refuses even one at a time."""
-        self.sheds_load = False
-        """Whether it has refused a URL that it then served. Until then, its failures may be the URLs' own."""
+        self.has_shed_load = False
+        self._trust = 0
+        """That refusals are caused by load: it rises when one proves to be, and falls when a retry fails."""
         self._successes = 0
         self._successes_per_slot = _SUCCESSES_PER_SLOT
         self._has_grown = False
+
+    @property
+    def sheds_load(self) -> bool:
+        """Whether its refusals are taken for load. Otherwise they may be pages that always fail."""
+        return self._trust > 0
+
+    def confirm_load(self) -> None:
+        """The host has served a URL that it refused before, or has said 429."""
+        self._trust, self.has_shed_load = min(self._trust + _TRUST_PER_RECOVERY, _MAX_TRUST), True
 
     def succeeded(self) -> None:
         if self.gap_seconds:
@@ -25,8 +36,13 @@ class Throttle:
             if self._successes >= self.slots * self._successes_per_slot:
                 self.slots, self._successes, self._has_grown = self.slots + 1, 0, True
 
-    def overloaded(self, in_flight: int) -> None:
+    def overloaded(self, in_flight: int, *, is_retry: bool) -> None:
         """`in_flight` counts the request that failed. The host is taken to cope with the others."""
+        if is_retry:
+            self._trust = max(0, self._trust - 1)
+            if not self.sheds_load:
+                self.gap_seconds = 0
+                return
         if self._has_grown and self._successes < 2 * self.slots:  # the last step up was one too many
             self._successes_per_slot = min(2 * self._successes_per_slot, _MAX_SUCCESSES_PER_SLOT)
         self._successes, self._has_grown = 0, False

@@ -26,7 +26,7 @@ def open_earlier(plan: Plan, writer: Writer, credentials: Credentials, stack: Ex
         writer.note(f"--reuse took nothing from {plan.reuse}, because there is no such file yet")
     if plan.fresh:
         _inherit_failures(writer, credentials, reused)
-    return _as_cache(plan, writer, reused) if reused else None
+    return _as_cache(plan, credentials, writer, reused) if reused else None
 
 
 def _inherit_failures(writer: Writer, credentials: Credentials, reused: sqlite3.Connection | None) -> None:
@@ -39,14 +39,16 @@ def _inherit_failures(writer: Writer, credentials: Credentials, reused: sqlite3.
             history.carry_failures(max(crawls, key=history.started_at), writer.db, credentials.hide_in_text)
 
 
-def _as_cache(plan: Plan, writer: Writer, db: sqlite3.Connection) -> Earlier | None:
+def _as_cache(plan: Plan, credentials: Credentials, writer: Writer, db: sqlite3.Connection) -> Earlier | None:
     settings = plan.settings
     with reader.translated(Path(str(plan.reuse))):
-        changed = recorded_differently(stored_settings(reader.facts(db)), stored(settings))
-        versions = history.versions(db)
-    if changed:
+        old, versions = reader.facts(db), history.versions(db)
+    if changed := recorded_differently(stored_settings(old), stored(settings)):
         option = f"--{changed[0].replace('_', '-')}"
         writer.note(f"--reuse took nothing from {plan.reuse}, because {option} was different there")
+        return None
+    if bool(old.credentialed) != bool(credentials.places):  # its actions and tokens were recorded otherwise
+        writer.note(f"--reuse took nothing from {plan.reuse}, because only one of the crawls has credentials")
         return None
     if other := versions - {__version__}:
         writer.note(f"--reuse took no pages from {plan.reuse}, because linkdb {min(other)} read them")

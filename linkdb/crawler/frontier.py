@@ -84,7 +84,9 @@ class Frontier:
 
     def _link(self, url: str, need: int, depth: int) -> int:
         entry = self.want(self._scope.stored_form(url), Need(need), depth)
-        self._remember(url, entry.id << _NEED_BITS | need | self._links.get(hash(url), 0))
+        # The same text may also be the name of another entry, so only the needs are kept.
+        raised = self._links.get(hash(url), 0) & EVERYTHING.value
+        self._remember(url, entry.id << _NEED_BITS | need | raised)
         return entry.id
 
     def _remember(self, url: str, known: int) -> None:

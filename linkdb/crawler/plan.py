@@ -53,7 +53,7 @@ def plan(settings: Settings, path: Path) -> Plan:
     if not path.exists():
         return _checked(Plan(settings))
     with reader.translated(path), reader.as_stored(path) as db:
-        old = reader.facts(db)
+        old, version = reader.facts(db), schema.version_of(db)
     before = stored_settings(old)
     inherits = not (settings.targets or settings.sitemap or settings.urls)
     if inherits:
@@ -67,7 +67,10 @@ def plan(settings: Settings, path: Path) -> Plan:
         with reader.translated(path), closing(reader.connect(path)) as db:
             raised &= requeue.limits_reached(db)
     # Files may have changed in any way since they were read, so a crawl of them is never continued.
-    may_go_on = not (settings.restart or old.folder)
+    may_go_on = not (settings.restart or old.folder or (settings.recheck and settings.urls))
+    # Only a crawl that had credentials from its start, in format 2, has kept actions out of its queue.
+    if Credentials(settings).places and not (old.credentialed and version > 1):
+        may_go_on = False
     goes_on = may_go_on and (not old.finished or settings.recheck or bool(raised and not changes))
     if goes_on and "max_redirects" not in settings.given:
         settings = replace(settings, max_redirects=before["max_redirects"])

@@ -85,7 +85,7 @@ class Scope:
     def stored_form(self, url: str) -> str:
         """A link's URL as the crawl knows it: remapped, with no session id, and with its tokens hidden."""
         settings = self._settings
-        if settings.remap:
+        if settings.remap and not urls.is_cut(url):
             url = urls.remapped(url, settings.remap)
         if ("?" in url or ";" in url) and self.is_internal(url):
             url = without_session_ids(url, settings.strip_param)
@@ -142,12 +142,12 @@ class Scope:
         """The part of `refusal` that holds even for a target and for robots.txt."""
         if self._excluded(url) and not self.is_allowed(url):
             return "excluded"
+        if urls.is_cut(url):
+            return "url-too-long"
         return "action" if self.is_action(url) else None
 
     def refusal(self, url: str) -> str | None:
         """The reason never to request it, if there is one."""
-        if urls.is_cut(url):
-            return "url-too-long"
         if not urls.is_valid(url):
             return "invalid-url"
         # A source file's URL is made up, so --scheme and --include cannot be meant for it.

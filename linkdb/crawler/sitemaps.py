@@ -20,7 +20,11 @@ MOST_SITEMAPS = 50_000
 MOST_NESTING = 5
 
 _USUAL_NAMES = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml")
-_ELSEWHERE = "it is on another site; use --remap or --external"
+_REFUSALS = {
+    "action": "it looks like an action; use --allow",
+    "external": "it is on another site; use --remap or --external",
+    "url-too-long": "it is longer than servers accept",
+}
 _PIECE = 1 << 16
 
 
@@ -136,6 +140,8 @@ class Sitemaps:
         def refusal(hop: str) -> str | None:
             if not hop.startswith(urls.WEB):
                 return "scheme"
+            if urls.is_cut(hop):
+                return "url-too-long"
             if self._scope.is_action(hop):
                 return "action"
             ours = (
@@ -146,8 +152,7 @@ class Sitemaps:
             return None if ours or self._settings.external else "external"
 
         if reason := refusal(url):
-            why = "it looks like an action; use --allow" if reason == "action" else _ELSEWHERE
-            raise _NoSitemap(f"cannot read the sitemap {url}: {why}")
+            raise _NoSitemap(f"cannot read the sitemap {url}: {_REFUSALS[reason]}")
         query = Query(url, Take.BYTES, max_bytes=MAX_SIZE)
         hops = await self._client.follow(query, lambda hop, _: refusal(hop) or Take.BYTES, to_the_end=True)
         if hops[-1].result.answer.body_error == "too-large":

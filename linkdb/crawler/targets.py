@@ -19,6 +19,7 @@ Chain = list[Hop]
 _RULED_OUT = {
     "scheme": "--scheme rules it out",
     "excluded": "--exclude rules it out",
+    "url-too-long": "it is longer than servers accept",
     "action": "it looks like an action, which a signed-in crawl never requests; use --allow if it is none",
 }
 

@@ -44,9 +44,13 @@ def _rules_digest() -> str:
     return f"{zlib.crc32(repr(rules).encode()):08x}"
 
 
+def version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("pragma main.user_version").fetchone()[0])
+
+
 def is_current(db: sqlite3.Connection) -> bool:
     """Whether the file has this release's format, views and reasons."""
-    if db.execute("pragma main.user_version").fetchone()[0] != FORMAT_VERSION:
+    if version_of(db) != FORMAT_VERSION:
         return False
     return bool(db.execute("select rules is ? from main._crawl", (_rules_digest(),)).fetchone()[0])
 
@@ -57,7 +61,7 @@ def update(db: sqlite3.Connection) -> None:
     This runs inside the caller's transaction.
     """
     _drop_derived(db)
-    (version,) = db.execute("pragma main.user_version").fetchone()
+    version = version_of(db)
     while version < FORMAT_VERSION:
         old_tables = _set_tables_aside(db) if version == 1 else []
         version, scripts = _MIGRATIONS[version]

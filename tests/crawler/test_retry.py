@@ -29,7 +29,8 @@ def test_back_off_grows_to_a_bound():
 @pytest.mark.parametrize(
     ("failure", "requests"),
     [
-        *((reply(status), 5) for status in (408, 429, 500, 503)),
+        *((reply(status), 5) for status in (408, 500, 503)),
+        (reply(429), 7),  # it speaks of the crawler's load, so it gets more tries
         (fails("connection"), 5),
         (after(100, page()), 5),
         *((reply(status), 1) for status in (401, 404, 999)),
