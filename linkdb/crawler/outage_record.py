@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from linkdb.client.outage import FAILURES_IN_A_ROW
 from linkdb.crawler.frontier import Frontier
 from linkdb.crawler.scope import Scope
 from linkdb.store import lookups, requeue
@@ -15,7 +16,10 @@ class OutageRecord:
 
     def working_url(self, host: str) -> str | None:
         with self._frontier.in_file() as db:
-            return lookups.working_url(db, host) or self._scope.home_of(host)
+            if url := lookups.working_url(db, host):
+                return url
+            # A few failures on a host that never worked are dead links, as to a retired subdomain.
+            return self._scope.home_of(host) if lookups.url_count(db, host) >= FAILURES_IN_A_ROW else None
 
     def answering_outside_origins(self) -> list[str]:
         with self._frontier.in_file() as db:

@@ -121,7 +121,7 @@ class Sitemaps:
                 elif entry.is_sitemap:
                     raise Unreadable(f"{urls.without_credentials(entry.url)!r} is not an http or https URL")
                 else:
-                    self._take(self._scope.stored_form(url) if url else self._stored(entry.url))
+                    self._take(self._scope.stored_form(url or self._stored(entry.url)))
                 if not count % 1000:
                     await trio.lowlevel.checkpoint()
         except (Unreadable, OSError) as error:

@@ -34,6 +34,10 @@ def working_url(db: sqlite3.Connection, site: str) -> str | None:
     return row[0] if row else None
 
 
+def url_count(db: sqlite3.Connection, site: str) -> int:
+    return int(db.execute("select count(*) from _url where site = ?", (site,)).fetchone()[0])
+
+
 def answering_origins(db: sqlite3.Connection) -> list[str]:
     """The origins whose robots.txt was answered, the latest first."""
     query = "select origin from robots where status is not null order by checked_at desc"
