@@ -20,7 +20,7 @@ _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "
 _AGENT = re.compile(r"\s*([\w-]+)\s*:")
 _RULE = re.compile(r"[\w-]+(?:\s*:\s*[\w-]+)?")
 _LINK_VALUE = re.compile(r'<([^<>]*+)>((?:[^",<]++|"[^"]*+")*+)')
-_LINK_REL = re.compile(r';\s*+rel\s*+=\s*+(?:"([^"]*)|([^\s;]*))', re.I)
+_LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*)|([^\s;]*))')
 
 
 def read_facts(
@@ -81,20 +81,21 @@ def _canonical(
 ) -> str | None:
     href = next((value for name, value in meta if name == "canonical"), None)
     if href is None:
-        href = next(_canonical_links(link_values), None)
+        href = next((href for href, _ in header_links(link_values, "canonical")), None)
     elif base is not None:
         url = urls.resolve(url, base) or url
     resolved = None if href is None else urls.resolve(url or "about:blank", href)
     return resolved and urls.without_credentials(resolved.partition("#")[0])
 
 
-def _canonical_links(link_values: Sequence[str]) -> Iterator[str]:
-    """RFC 8288, 3."""
+def header_links(link_values: Sequence[str], rel: str) -> Iterator[tuple[str, str | None]]:
+    """The address and the `hreflang` of each link of this relation in `Link` headers (RFC 8288, 3)."""
     for value in link_values:
-        for href, parameters in _LINK_VALUE.findall(value):
-            rel = _LINK_REL.search(parameters)
-            if rel and "canonical" in (rel[1] or rel[2] or "").lower().split():
-                yield href
+        for href, written in _LINK_VALUE.findall(value):
+            found = reversed(_LINK_PARAMETER.findall(written))  # The first of a name counts.
+            parameters = {name.lower(): quoted or bare for name, quoted, bare in found}
+            if rel in parameters.get("rel", "").lower().split():
+                yield href, parameters.get("hreflang")
 
 
 def _is_another_page(canonical: str | None, url: str) -> bool:

@@ -5,9 +5,9 @@ from itertools import islice, repeat
 from types import MappingProxyType
 
 from linkdb import urls
-from linkdb.extract.attributes import parse_refresh
+from linkdb.extract.attributes import link_kind, parse_refresh
 from linkdb.extract.extracts import MAX_MATCHES, MAX_VALUE, Extract
-from linkdb.extract.facts import read_facts
+from linkdb.extract.facts import header_links, read_facts
 from linkdb.extract.links import find_links
 from linkdb.extract.meta import read_base, read_meta, read_title
 from linkdb.extract.model import Kind, Links, Parsed, Role
@@ -44,6 +44,7 @@ def read_page(
     facts, text = read_facts(tree, url=url, base=base, headers=headers, meta=meta)
     if facts.canonical and all(name != "canonical" for name, _ in meta):  # it is from the Link header
         links.append(Links(Kind(None, "link", "page", "canonical"), [facts.canonical], [""], [None], [None]))
+    links += _translations_in_headers(url, headers)
     return parsed._replace(
         links=links,
         base=base,
@@ -89,6 +90,14 @@ def _extracts(tree: Tree, extract: Sequence[Extract]) -> Iterator[tuple[str, str
         values = (e.attr(attribute) if attribute else single_spaced(text_of(e)) for e in elements)
         for value in islice((value for value in values if value is not None), MAX_MATCHES):
             yield name, urls.without_passwords(value)[:MAX_VALUE]
+
+
+def _translations_in_headers(url: str, headers: Mapping[str, Sequence[str]]) -> Iterator[Links]:
+    """They are resolved here, because the page's `<base>` does not apply to a header."""
+    for href, hreflang in header_links(headers.get("link", ()), "alternate"):
+        if hreflang:
+            kind = link_kind("alternate", None, hreflang)._replace(tag=None, attribute="link")
+            yield Links(kind, [urls.resolve(url, href) or href], [""], [None], [None])
 
 
 def _in_srcdoc(tree: Tree, roles: Mapping[Element, Role]) -> Iterator[Links]:

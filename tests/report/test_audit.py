@@ -187,3 +187,14 @@ def test_the_page_has_a_section_for_each_check_and_says_what_it_leaves_out(ask, 
     assert [name for name in audit.check_queries() if f'<section id="{name}">' not in page] == []
     assert "The first 2 of 3 found" in page
     assert "<script" not in page
+
+
+def test_a_link_header_states_translations_as_markup_does(serve):
+    header = '</en>; rel="alternate"; hreflang="en", <fr>; HREFLANG=fr; rel=alternate, </api>; rel=alternate'
+    german = answer(body=document("De", head="<base href=/other/>").encode(), link=header)
+    english = document("En", head=alternates(de="/de"))
+    site = serve({"/": document("Home", "/en"), "/en": english, "/de": german, "/fr": document("Fr")})
+    with linkdb.crawl(site.url) as crawl:
+        lacking = crawl.query("hreflang-without-return")
+        assert [(row["url"], row["named_by"]) for row in lacking] == [(site.url + "fr", site.url + "de")]
+        assert crawl.exit_code == 0
