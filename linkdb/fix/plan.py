@@ -20,6 +20,7 @@ from linkdb.store.repairs import PageLink, Suggestion
 from linkdb.transport.sources import STDIN_NAME
 
 _NOT_ONE_PIECE = "the address is not written there as one piece"
+_OPENER_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -165,12 +166,13 @@ class Planner:
         # In a source, `a.md` may be wrong for its extension or for its folder. That depends on the generator.
         is_open = self._sources is not None and found.grounds == suggestion.WRONG_EXTENSION
         edits, sure = [], found.sure and not is_open
+        opener = rewrite.opener_of(decoded(body[max(0, written.start - _OPENER_BYTES) : written.start], body))
         for target in (found.url, *found.alternatives):
             if self._sources:
                 href, is_clear = retarget.in_source(link, written, target, self._sources) or ("", False)
             else:
                 href, is_clear = retarget.in_page(link, written, self._with_index(link, target)), True
-            href, sure = rewrite.harmless(href, written.href), sure and is_clear
+            href, sure = rewrite.harmless(href, written.href, opener), sure and is_clear
             if href and href != written.href:
                 text = rewrite.respell(raw, written.href, href, is_html=is_html)
                 edits.append(Edit(written.start, written.end, text, href))

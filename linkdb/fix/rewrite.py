@@ -14,8 +14,9 @@ _PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(#.*)?", re.S)
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.I)
 _ENCODED_NON_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+", re.I)
 _ESCAPE_OR_CHARACTER = re.compile(r"(&#?\w+;)|\\u([0-9a-fA-F]{4})|\\+([!-/:-@\[-`{-~])|.", re.S)
-_ENDS_AN_ADDRESS = re.compile(r"""[\s"'<>`|\\]""")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_ENDS_AN_ADDRESS = r'\s"<>`|\\'
+_PAIRED_BRACKETS = re.compile(r"(?:[^()]|\([^()]*+\))*+")
 _TEXT_DIRECTIVE = ":~:"
 
 
@@ -111,10 +112,23 @@ def respell(raw: str, href: str, new: str, *, is_html: bool) -> str:
     return "".join(pieces)
 
 
-def harmless(new: str, href: str) -> str:
-    """`new`, with those characters percent-encoded that could end it early and that `href` does without."""
-    new = _ENDS_AN_ADDRESS.sub(lambda found: found[0] if found[0] in href else quote(found[0]), new)
-    return new if "(" in href else new.replace("(", "%28").replace(")", "%29")
+def harmless(new: str, href: str, opener: str = "") -> str:
+    """`new`, with those characters percent-encoded that could end it early and that `href` does without.
+
+    `opener` is the `'` or the `(` of a CSS `url(` that stands just before it, if any. Otherwise apostrophes
+    and paired brackets stay: a server may take their escapes for another address (RFC 3986, 2.2).
+    """
+    unsafe = "'" if opener else ""
+    if opener == "(" or not _PAIRED_BRACKETS.fullmatch(new):
+        unsafe += "()"
+    ends = re.escape(unsafe) + _ENDS_AN_ADDRESS
+    return re.sub(f"[{ends}]", lambda found: found[0] if found[0] in href else quote(found[0]), new)
+
+
+def opener_of(before: str) -> str:
+    """What `harmless` needs to know of the text that comes just before an address."""
+    before = before.rstrip().lower()
+    return before[-1] if before.endswith(("'", "url(")) else ""
 
 
 def _unescaped(unit: re.Match[str]) -> str:

@@ -155,3 +155,19 @@ def test_mistakes_get_one_line(check, ask):
     assert "netlify" in ask.refusal("fix", "--redirects", "iis")
     assert "no earlier crawl" in ask.refusal("fix", "--redirects", "nginx")
     assert "no folder" in ask.refusal("fix", "--within", "nowhere")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "path"),
+    [
+        ("a.md", "[a]({}) and ({}).", "it's_(new)"),
+        ("a.html", '<a href="{}">', "it's_(new)"),
+        ("a.html", "<a href='{}'>", "it%27s_(new)"),
+        ("a.html", "<style>a {{ background: url({}) }}</style>", "it%27s_%28new%29"),
+    ],
+)
+def test_the_new_address_is_escaped_only_where_its_place_needs_it(check, ask, serve, name, text, path):
+    site = serve({"/old": moved("/it's_(new)"), "/it's_(new)": "New"})
+    check({name: text.format(*[site.url + "old"] * 2)})
+    ask.run("fix", "--write")
+    assert Path(name).read_text() == text.format(*[site.url + path] * 2)

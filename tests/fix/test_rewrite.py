@@ -39,7 +39,8 @@ def rewritten(href, target, url=None):
         ("my img/A b.png", "/docs/guide/my%20img/a%20b.png", "my img/a b.png"),
         ("caf%c3%a9/X", "/docs/guide/caf%C3%A9/x", "caf%c3%a9/x"),
         ("É.html", "/docs/guide/%C3%A9.html", "é.html"),
-        ("old", "/docs/guide/it's_(new)", "it%27s_%28new%29"),
+        ("old", "/docs/guide/it's_(new)", "it's_(new)"),
+        ("old", "/docs/guide/a)b(", "a%29b%28"),
     ],
 )
 def test_only_what_must_change_does(href, target, expected):
