@@ -71,8 +71,12 @@ class Planner:
             if (link.url, link.finding_fragment, link.reason) not in self._verdicts:
                 continue  # It was accepted.
             file = link.source_file if self._sources else link.file
+            if link.is_listed and link.reason in ("permanent", "temporary"):
+                continue  # A list of old addresses is meant to redirect.
             if self._suggestion(link) is None:
                 yield self._as_crawled(link)
+            elif link.is_listed:
+                yield self._as_crawled(link, "linkdb does not edit lists of URLs or redirect rules")
             elif self._sources and file is None:
                 yield self._as_crawled(link, "it was not found in the sources")
             elif not (file or self._facts.folder):

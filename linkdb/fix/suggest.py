@@ -107,7 +107,7 @@ class Suggester:
             return moved
         address, mark, query = url.partition("?")
         found = self._with_base_path(address, reason) or self._with_same_stem(address)
-        if found and changes and found.grounds != suggestion.LETTER_CASE and changes.used_to_work(url):
+        if found and changes and found.grounds not in suggestion.SAME_ADDRESS and changes.used_to_work(url):
             found = found._replace(sure=False)  # The link was right, and what it named has been removed.
         if moved and not (found and found.sure):
             return moved
@@ -132,7 +132,7 @@ class Suggester:
         candidates = self._others(self._site.with_same_stem(url), url)
         plain = folded(paths.without_index(url)).rstrip("/")
         if same := [one for one in candidates if folded(paths.without_index(one)).rstrip("/") == plain]:
-            return choose(same, suggestion.LETTER_CASE, sure=True)
+            return choose(same, _slight_difference(url, same[0]), sure=True)
         if longer := [one for one in candidates if folded(os.path.splitext(one)[0]) == plain]:
             return choose(longer, suggestion.MISSING_EXTENSION, sure=True)
         # Among sources, `setup.html` may be meant for the site that is built from `setup.md`.
@@ -157,3 +157,12 @@ class Suggester:
     @staticmethod
     def _others(candidates: list[str], url: str) -> list[str]:
         return [one for one in candidates if one != url]
+
+
+def _slight_difference(url: str, other: str) -> str:
+    """The grounds for an address that differs only by its last slash, its index file or letter case."""
+    if url.rstrip("/") == other.rstrip("/"):
+        return suggestion.TRAILING_SLASH
+    if paths.without_index(url).rstrip("/") == paths.without_index(other).rstrip("/"):
+        return suggestion.INDEX_FILE
+    return suggestion.LETTER_CASE

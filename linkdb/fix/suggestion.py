@@ -7,6 +7,8 @@ from linkdb.store.repairs import Suggestion
 PERMANENT_REDIRECT = "permanent redirect"
 TEMPORARY_REDIRECT = "temporary redirect"
 LETTER_CASE = "letter case"
+TRAILING_SLASH = "trailing slash"
+INDEX_FILE = "index file"
 MISSING_BASE_PATH = "missing base path"
 MISSING_EXTENSION = "missing extension"
 WRONG_EXTENSION = "wrong extension"
@@ -18,6 +20,7 @@ SAME_PATH = "same path on this site"
 SAME_NAME = "same file name"
 NEAR_SPELLING = "near spelling"
 
+SAME_ADDRESS = (LETTER_CASE, TRAILING_SLASH, INDEX_FILE)
 FROM_EARLIER_CRAWL = (PAGE_MOVED, FILE_MOVED, LINKING_PAGE_MOVED, ANCHOR_MOVED)
 _MAX_CANDIDATES = 5
 

@@ -10,7 +10,10 @@ _SURE_REPAIRS = """
     from _suggestion s
     cross join findings f on f.url = (select url from _url where id = s.url)
         and f.fragment is nullif(s.fragment, '')
-    where s.sure and f.verdict = 'broken' and f.times_found > 0
+    where s.sure and f.verdict = 'broken' and exists (
+        select 1 from _link l cross join _document d on d.url = l.document
+        where l.url = s.url and d.kind != 'list' and (not :in_sources or l.id in (select link from _source))
+    )
 """
 
 
@@ -40,8 +43,11 @@ def explanation(crawl: JudgedCrawl) -> list[str]:
 
 def repair_advice(crawl: JudgedCrawl) -> list[str]:
     """One line if `linkdb fix` has files to edit and a sure repair for a broken link, else none."""
-    has_files = crawl.facts.folder or crawl.facts.settings.get("source")
-    if not (has_files and (number := crawl.db.execute(_SURE_REPAIRS).fetchone()[0])):
+    in_sources = bool(crawl.facts.settings.get("source")) and not crawl.facts.is_source
+    if not (crawl.facts.folder or in_sources):
+        return []
+    (number,) = crawl.db.execute(_SURE_REPAIRS, {"in_sources": in_sources}).fetchone()
+    if not number:
         return []
     if crawl.facts.is_source and "db" not in crawl.settings.given:
         command = "check with --db crawl.db, then run linkdb fix"

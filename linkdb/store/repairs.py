@@ -9,7 +9,7 @@ _FAULTY_VERDICTS = "('broken', 'unverified', 'redirect')"
 
 # As the view `links`, with the keys that `_source` needs and before --accept has had its say.
 _OCCURRENCES = f"""
-    select l.id, o.key, p.url, d.file,
+    select l.id, o.key, p.url, d.file, d.kind = 'list',
         json_extract(o.value, '$[0]') as line, json_extract(o.value, '$[1]') as col,
         l.href || coalesce(json_extract(o.value, '$[4]'), json_extract(o.value, '$[3]'), ''),
         k.tag, json_extract(o.value, '$[2]'), u.url, nullif(json_extract(o.value, '$[3]'), ''),
@@ -75,6 +75,8 @@ class PageLink(NamedTuple):
     place: int
     page: str
     file: str | None
+    is_listed: bool
+    """Whether it is an entry of a list of URLs or of redirect rules."""
     line: int | None
     column: int | None
     href: str

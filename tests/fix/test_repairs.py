@@ -171,3 +171,22 @@ def test_the_new_address_is_escaped_only_where_its_place_needs_it(check, ask, se
     check({name: text.format(*[site.url + "old"] * 2)})
     ask.run("fix", "--write")
     assert Path(name).read_text() == text.format(*[site.url + path] * 2)
+
+
+def test_a_list_s_redirects_need_no_repair(ask, write, serve):
+    site = serve({"/old": moved("/new"), "/new": "New"})
+    write({"map.csv": f"{site.url}old,{site.url}new\n"})
+    ask.run("crawl", "--urls", "map.csv", "--allow-private")
+    assert "map.csv" not in ask.run("fix").out
+
+
+def test_a_dead_rule_is_left_to_its_author(ask, write):
+    write({"site/index.html": "Home", "site/new.html": "New", "site/_redirects": "/old /New.html\n"})
+    assert "sure repair" not in ask.run("crawl", "site").out
+    assert "does not edit lists of URLs or redirect rules" in ask.run("fix").out
+
+
+def test_no_repair_is_promised_for_a_link_of_the_theme(ask, write):
+    write({"site/index.html": "<a href=New.html>x</a>", "site/new.html": "New", "docs/index.md": "Home"})
+    assert "sure repair" not in ask.run("crawl", "site", "--source", "docs").out
+    assert "sure repair" in ask.run("crawl", "site").out

@@ -47,6 +47,7 @@ def crawl(write):
     [
         ("Guide.html", ("guide.html", "letter case", True)),
         ("img/Logo.PNG?v=2", ("img/logo.png?v=2", "letter case", True)),
+        ("index.htm", ("", "index file", True)),
         ("guide", ("guide.html", "missing extension", True)),
         ("guide.md", ("guide.html", "wrong extension", True)),
         ("img/logo.jpg", ("img/logo.png", "wrong extension", False)),
@@ -125,3 +126,8 @@ def test_only_a_permanent_redirect_is_suggested(serve):
         "old": ("new#part", "permanent redirect", True),
         "New": ("new", "letter case", True),
     }
+
+
+def test_a_stray_slash_is_not_blamed_on_letter_case(serve):
+    site = serve({"/": page("Home", "/new", "/new/"), "/new": page("New")})
+    assert suggestions(linkdb.crawl(site.url), site.url) == {"new/": ("new", "trailing slash", True)}
