@@ -1,5 +1,6 @@
 """The command `query`."""
 
+import logging
 import textwrap
 from typing import Annotated, TextIO
 
@@ -8,6 +9,7 @@ from linkdb.cli.options import Options, with_options
 from linkdb.cli.output import FormatOption, OutputsOption, choose_outputs, destination, print_tables
 from linkdb.cli.parameters import Argument, Option
 from linkdb.errors import LinkdbError
+from linkdb.report.audit import why_not_checked
 from linkdb.report.canned import canned
 from linkdb.report.listings import catalogue, query
 from linkdb.report.terminal import Terminal
@@ -47,6 +49,9 @@ def command(
     if name_or_sql is not None:
         with crawl_to_ask(options) as crawl:
             print_tables(query(crawl.db, name_or_sql, parameters), outputs, crawl.facts)
+            known = canned().get(name_or_sql.strip())
+            if known and (why := why_not_checked(crawl.db, known)):
+                logging.getLogger("linkdb").info("note: %s proves nothing here: %s", known.name, why)
     elif parameters:
         raise LinkdbError("--param needs a query: `linkdb query` lists the canned ones")
     else:

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -47,18 +46,10 @@ def check_queries() -> dict[str, Query]:
 
 def run_checks(db: sqlite3.Connection, examples: int = 0) -> list[Check]:
     """Every check, with its first rows. Those that found something come first, by weight and count."""
-
-    @cache
-    def why_lacking(need: str) -> str | None:
-        if reader.facts(db).is_source:  # each need is of something that only a site has
-            return "the file is of source documents, not of a site"
-        sql, why = NEEDS[need]
-        return None if list(run(db, f"{sql} limit 1").rows) else why
-
     checks = []
     for name, query in check_queries().items():
         assert query.weight
-        not_checked = next(filter(None, map(why_lacking, query.needs)), None)
+        not_checked = why_not_checked(db, query)
         table = Table([], []) if not_checked else check_rows(db, name)
         rest = iter(table.rows)
         first = list(Table(table.columns, islice(rest, examples)).dicts())
@@ -67,6 +58,18 @@ def run_checks(db: sqlite3.Connection, examples: int = 0) -> list[Check]:
             Check(name, query.title, query.description, query.weight, query.advice, count, not_checked, first)
         )
     return sorted(checks, key=lambda check: (not check.count, WEIGHTS.index(check.weight), -check.count))
+
+
+def why_not_checked(db: sqlite3.Connection, query: Query) -> str | None:
+    """Why a query's rows, or its lack of them, say nothing about this crawl. None if they do."""
+    return next(filter(None, (_why_lacking(db, need) for need in query.needs)), None)
+
+
+def _why_lacking(db: sqlite3.Connection, need: str) -> str | None:
+    if reader.facts(db).is_source:  # each need is of something that only a site has
+        return "the file is of source documents, not of a site"
+    sql, why = NEEDS[need]
+    return None if list(run(db, f"{sql} limit 1").rows) else why
 
 
 def check_rows(db: sqlite3.Connection, name: str) -> Table:

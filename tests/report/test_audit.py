@@ -198,3 +198,11 @@ def test_a_link_header_states_translations_as_markup_does(serve):
         lacking = crawl.query("hreflang-without-return")
         assert [(row["url"], row["named_by"]) for row in lacking] == [(site.url + "fr", site.url + "de")]
         assert crawl.exit_code == 0
+
+
+def test_a_query_says_when_the_crawl_lacks_what_it_needs(capsys):
+    audit_folder({"index.html": document("Home")})
+    ran = Asker(capsys).run("query", "not-in-sitemap")
+    assert "Home" in ran.out
+    assert "no sitemap" in ran.err
+    assert Asker(capsys).run("query", "orphans").err == ""
