@@ -8,9 +8,9 @@ from linkdb.rebase import Move
 from linkdb.settings.options import SCOPE_KEYS, Settings, stored
 from linkdb.store.reader import Facts, facts
 
-# Targets and the base URL are spoken of by themselves; tasks change nothing that is compared.
+# Targets and the base URL are spoken of by themselves; tasks and extracts change nothing that is compared.
 _COMPARED = [
-    *(key for key in SCOPE_KEYS if key not in ("targets", "base_url", "tasks")),
+    *(key for key in SCOPE_KEYS if key not in ("targets", "base_url", "tasks", "extract")),
     *("max_depth", "max_pages", "max_links", "max_variants", "max_page_size", "accept"),
 ]
 

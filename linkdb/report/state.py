@@ -4,9 +4,10 @@ import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
-from linkdb.store import files
+from linkdb.store import files, reader
 
 _RESUME = "run the same crawl command again to resume it"
+_REPEAT = "run the command again; files are always checked from the start, so allow it enough time"
 _STATES = {
     "finished": ("the crawl has finished", ""),
     "max-time": ("the crawl stopped at --max-time", _RESUME),
@@ -36,4 +37,5 @@ def read_state(db: sqlite3.Connection, path: Path, *, was_running: bool = False)
     (name,) = db.execute("select (select stop_reason from runs order by id desc)").fetchone()
     if name is None:
         name = "running" if was_running or files.is_running(path) else "killed"
-    return State(name, *_STATES.get(name, _STATES["error"]))
+    words, advice = _STATES.get(name, _STATES["error"])
+    return State(name, words, advice.replace(_RESUME, _REPEAT) if reader.facts(db).folder else advice)

@@ -175,7 +175,7 @@ def test_a_section_of_staging_compares_with_production(serve):
 
 
 def test_notes_name_another_scope_and_an_incomplete_crawl(between):
-    between(DEEP, {}, max_pages=1, exclude=["/private"])
+    between(DEEP, {}, max_pages=1, exclude=["/private"], extract=["heading=h1"])
     assert diff().notes == [
         "the crawls differ in scope: --exclude was not set, now /private; --max-pages was not set, now 1",
         "the new crawl (new.db) is not complete: 1 unread (max-pages)",

@@ -55,6 +55,10 @@ def test_a_stop_at_the_users_own_cap_keeps_its_exit_code():
     assert "--max-time" in crawl.notes[0]
 
 
+def test_a_folder_is_not_said_to_resume():
+    assert "from the start" in stopped("max-time").notes[0]
+
+
 def test_a_running_crawl_is_told_from_a_killed_one(serve):
     reports = []
 

@@ -47,7 +47,12 @@ def test_inputs_stand_for_the_documents_that_git_does_not_ignore(inputs, expecte
 
 
 def test_stdin_alone_reads_no_file():
-    assert pages("-", stdin=b"") == ["(stdin)"]
+    assert pages("-", stdin=b"text") == ["(stdin)"]
+
+
+def test_an_empty_stdin_is_nothing_to_check():
+    with pytest.raises(LinkdbError, match="stdin is empty"):
+        pages("-", stdin=b"\n")
 
 
 def test_a_folder_s_symbolic_links_are_not_read():

@@ -36,6 +36,8 @@ def open_sources(inputs: Sequence[str], stdin: bytes | None = None) -> LocalSite
         raise LinkdbError("- stands for stdin, but none was given")
     named = [name for name in inputs if name != "-"]
     documents = find_documents(named if named or stdin is not None else ["."])
+    if not documents and stdin is not None and not stdin.strip():
+        raise LinkdbError("nothing to check: stdin is empty")
     if not documents and stdin is None:
         where = ", ".join(named) or "the current folder"
         raise LinkdbError(f"nothing to check: there is no document in {where}")
