@@ -130,8 +130,8 @@ class Suggester:
 
     def _with_same_stem(self, url: str) -> Suggestion | None:
         candidates = self._others(self._site.with_same_stem(url), url)
-        plain = folded(paths.without_index(url)).rstrip("/")
-        if same := [one for one in candidates if folded(paths.without_index(one)).rstrip("/") == plain]:
+        plain = paths.without_index(folded(url)).rstrip("/")
+        if same := [one for one in candidates if paths.without_index(folded(one)).rstrip("/") == plain]:
             return choose(same, _slight_difference(url, same[0]), sure=True)
         if longer := [one for one in candidates if folded(os.path.splitext(one)[0]) == plain]:
             return choose(longer, suggestion.MISSING_EXTENSION, sure=True)

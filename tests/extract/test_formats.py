@@ -235,3 +235,8 @@ def test_any_text_gives_spans_inside_the_file(text):
     for media_type in (MARKDOWN, MDX, RESTRUCTURED_TEXT, SCANNED_TEXT, HTML, NOTEBOOK):
         body = (notebook(("markdown", text)) if media_type == NOTEBOOK else text).encode()
         assert all(0 <= each.start <= each.end <= len(body) for each in addresses(media_type, body))
+
+
+def test_mdx_passes_over_runs_of_backticks_that_close_nothing():
+    runs = "".join("a" + "`" * length for length in range(900, 2, -1))
+    assert hrefs(f"{runs} <a href=one>x</a> `<a href=code>` `` ` <a href=code> ``", MDX) == ["one"]

@@ -47,6 +47,7 @@ def crawl(write):
     [
         ("Guide.html", ("guide.html", "letter case", True)),
         ("img/Logo.PNG?v=2", ("img/logo.png?v=2", "letter case", True)),
+        ("Index.html", ("", "letter case", True)),
         ("index.htm", ("", "index file", True)),
         ("guide", ("guide.html", "missing extension", True)),
         ("guide.md", ("guide.html", "wrong extension", True)),
