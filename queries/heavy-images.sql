@@ -2,7 +2,7 @@
 -- Images that are slow to load, the largest first.
 -- :kb (default 200) list images of more than this many kilobytes
 -- Audit (low): Scale each image down, or save it as WebP or AVIF.
--- Needs: page facts
+-- Needs: pages, page facts
 
 select url, bytes, times_found, content_type, first_page
 from urls

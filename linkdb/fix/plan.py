@@ -14,7 +14,7 @@ from linkdb.fix.edits import CannotEdit, Edit, EditableFile, decoded
 from linkdb.fix.site import Site
 from linkdb.fix.source_files import SourceFiles
 from linkdb.fix.suggest import Suggester
-from linkdb.fix.written import Written, media_type_of
+from linkdb.fix.written import Written, base_of, media_type_of
 from linkdb.store import repairs
 from linkdb.store.repairs import PageLink, Suggestion
 from linkdb.transport.sources import STDIN_NAME
@@ -125,12 +125,13 @@ class Planner:
         except CannotEdit as error:
             return [self._as_crawled(link, f"the file is skipped: {error}") for link in links]
         self.files[name] = file
+        base = None if self._sources else base_of(name, body)
         planned, proposals = [], defaultdict(list)
         for link, one in self._with_written(links, written):
             if one is None or one.start == one.end:
                 planned.append(self._as_crawled(link, _NOT_ONE_PIECE))
             else:
-                proposals[one.start].append(self._propose(name, body, link, one))
+                proposals[one.start].append(self._propose(name, body, base, link, one))
         planned += map(_agreed, proposals.values())
         if file.reads_back(body, written, [repair.edits[0] for repair in planned if repair.edits]):
             return planned
@@ -163,7 +164,7 @@ class Planner:
             taken.add((link.page, link.href, number))
             yield link, same[number] if number < len(same) else None
 
-    def _propose(self, name: str, body: bytes, link: PageLink, written: Written) -> Repair:
+    def _propose(self, name: str, body: bytes, base: str | None, link: PageLink, written: Written) -> Repair:
         found = self._suggestion(link)
         assert found
         raw, is_html = decoded(body[written.start : written.end], body), media_type_of(name) == formats.HTML
@@ -175,7 +176,7 @@ class Planner:
             if self._sources:
                 href, is_clear = retarget.in_source(link, written, target, self._sources) or ("", False)
             else:
-                href, is_clear = retarget.in_page(link, written, self._with_index(link, target)), True
+                href, is_clear = retarget.in_page(link, written, self._with_index(link, target), base), True
             href, sure = rewrite.harmless(href, written.href, opener), sure and is_clear
             if href and href != written.href:
                 text = rewrite.respell(raw, written.href, href, is_html=is_html)

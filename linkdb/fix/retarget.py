@@ -10,8 +10,10 @@ from linkdb.store.repairs import PageLink
 from linkdb.transport.files import encode
 
 
-def in_page(link: PageLink, written: Written, target: str) -> str:
-    path = rewrite.new_path(written.href, link.url, target, link.page)
+def in_page(link: PageLink, written: Written, target: str, base: str | None = None) -> str:
+    """`base` is the address in the page's `<base>`, if that is known."""
+    start = (base and urls.resolve(link.page, base)) or link.page
+    path = rewrite.new_path(written.href, link.url, target, rewrite.split(start)[0])
     return rewrite.new_href(written.href, link.url, target, path)
 
 

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from linkdb.extract import formats
+from linkdb.extract.meta import read_base
+from linkdb.extract.tree import build_tree
 
 
 class Written(NamedTuple):
@@ -37,3 +39,8 @@ def as_crawled(file: str, body: bytes) -> list[Written]:
         Written(one.line, one.column, one.start, one.end, one.href, one.text)
         for one in formats.addresses(media_type_of(file), body)
     ]
+
+
+def base_of(file: str, body: bytes) -> str | None:
+    """The address in a page's `<base>`, from which its relative links start."""
+    return read_base(build_tree(body, None)) if media_type_of(file) == formats.HTML else None

@@ -190,3 +190,11 @@ def test_no_repair_is_promised_for_a_link_of_the_theme(ask, write):
     write({"site/index.html": "<a href=New.html>x</a>", "site/new.html": "New", "docs/index.md": "Home"})
     assert "sure repair" not in ask.run("crawl", "site", "--source", "docs").out
     assert "sure repair" in ask.run("crawl", "site").out
+
+
+def test_a_relative_link_is_written_from_the_page_s_base(ask, write):
+    text = '<base href="/shop/"><a href="../Guide.html">a</a> <a href="../shop/Tea.html">b</a>'
+    write({"site/index.html": text, "site/guide.html": "Guide", "site/shop/tea.html": "Tea"})
+    ask.run("crawl", "site")
+    ask.run("fix", "--write")
+    assert Path("site/index.html").read_text() == text.replace("G", "g").replace("../shop/Tea", "tea")
