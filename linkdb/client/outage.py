@@ -26,6 +26,7 @@ log = logging.getLogger("linkdb")
 
 FAILURES_IN_A_ROW = 20
 UNREACHABLE_HOSTS = 5
+_MAX_RELAPSES = 5
 OUTAGE_LOOKBACK_SECONDS = 30
 """Failures this long before an outage are retried too, since a site seldom fails all at once."""
 
@@ -64,6 +65,8 @@ class _Streak:
     is_unchecked: bool = False
     """Whether any has come since the host was last seen to be up."""
     was_down: bool = False
+    relapses: int = 0
+    """How often it has come back and gone down again, with no good answer in between."""
     working_url: str | None = None
     """Kept, since finding one reads every answer."""
 
@@ -92,7 +95,7 @@ class Outages:
             return await self._observe_outside(host, answer)
         streak = self._streaks[host]
         if not failures.suggests_outage(answer):
-            streak.length = 0
+            streak.length = streak.relapses = 0
             return False
         if host.outage is not None:
             await host.outage.wait()
@@ -138,6 +141,11 @@ class Outages:
             return f"the site went down ({cause});"
 
         streak.was_down = url is not None and await self._sit_out(host.name, trouble)
+        if streak.was_down:
+            host.throttle.confirm_load()  # it may have been refusing the crawler's pace
+            streak.relapses += 1
+            if streak.relapses > _MAX_RELAPSES:
+                raise Outage(f"{host.name} fails again whenever the crawl goes on; run it again with --delay")
         host.outage.set()
         host.outage, streak.length, streak.is_unchecked = None, 0, False
         return streak.was_down

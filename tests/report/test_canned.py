@@ -107,7 +107,7 @@ def test_every_query_has_its_rows_checked():
 
 
 def test_requests_per_host(crawled):
-    assert rows(crawled, "requests-per-host", "requests") == [str(len(crawled[1].seen))]
+    assert rows(crawled, "requests-per-host", "requests") == [str(len(crawled[1].seen) + 1)]  # a made-up URL
 
 
 def test_robots_decisions(crawled):
