@@ -27,6 +27,12 @@ async def start_afresh(crawler: Crawler) -> None:
     chains = await targets.reach(typed_targets(crawler), settings, scope, crawler.client, read=True)
     for hops in chains:  # only now is the scope known that their links are judged by
         scope.add_target(hops[0].url, hops[-1].url)
+    for url in (hops[-1].url for hops in chains):
+        if not scope.is_allowed(url) and await crawler.visitor.soft_404s.is_missing_target(url):
+            raise LinkdbError(
+                f"cannot crawl {url}: it gives the page that this host shows for any made-up address;"
+                " check the address, or use --allow if it is right"
+            )
     if scope.local:
         _add_files(crawler, scope.local)
     if settings.sitemap:

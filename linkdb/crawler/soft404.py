@@ -19,9 +19,15 @@ _PROBE_PATHS = (PROBE, f"{PROBE}-b/{PROBE}", f"{PROBE}-c")
 _SHELL_WORDS = 50
 """A front page with scripts and fewer words than this is an application's frame, not content."""
 
+_LANGUAGES = (
+    "af|ar|az|be|bg|bn|br|ca|cn|cs|cy|cz|da|de|dk|el|en|eo|es|et|eu|fa|fi|fr|ga|gl|he|hi|hr|hu|hy|id|is|it|ja"
+    "|jp|ka|kk|ko|kr|lt|lv|mk|ms|nb|nl|nn|no|pl|pt|ro|ru|se|sk|sl|sq|sr|sv|sw|ta|th|tr|tw|ua|uk|ur|us|uz|vi|zh"
+)
+"""With the country codes that sites use in their place. Any two letters would take in `/qa` and `/to-do`."""
 # What a front page's other addresses add to its path: a language, then the name of an index page.
 _ALIAS_END = re.compile(
-    r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home|homepage|main|start|welcome)(?:\.\w+)?)?/?",
+    rf"(?:/(?:{_LANGUAGES})(?:[-_](?:[a-z]{{2}}|han[st]|latn|419))?)?"
+    r"(?:/(?:index|default|home|homepage|main|start|welcome)(?:\.\w+)?)?/?",
     re.IGNORECASE,
 )
 
@@ -72,13 +78,27 @@ class Soft404s:
         host = await self._probed(url)
         if not host.samples or not _is_content(url, content) or url in self._front_pages(url):
             return None
-        is_alias = self._is_front_page(url)
-        if (is_alias and "?" not in url) or not is_like(Page(url, content), host.samples):
+        if not is_like(Page(url, content), host.samples):
             return None
-        # With a query, the front page's path may be the front page, or a missing one such as `/?p=999`.
-        if (is_alias or _may_be_shell(content)) and await self._answers_with_front_page(host, url):
+        # An address such as `/home` or `/?p=999` is an alias only if it does show the front page.
+        if (self._is_front_page(url) or _may_be_shell(content)) and await self._answers_with_front_page(
+            host, url
+        ):
             return None
         return f"compare {host.samples[0].url}"
+
+    async def is_missing_target(self, url: str) -> bool:
+        """Whether a target gives the host's page for made-up addresses, which the host's root does not."""
+        if _ALIAS_END.fullmatch(urls.path(url)) or not (samples := (await self._probed(url)).samples):
+            return False
+        hops, _, content = await self._fetch(url)
+        if not (content and _is_content(url, content) and is_like(Page(hops[-1], content), samples)):
+            return False
+        # A site that is mounted there may show its front page for everything, but that leads further in.
+        if _may_be_shell(content) or _links_below(url, content):
+            return False
+        hops, status, content = await self._fetch(urls.origin(url) + "/")
+        return status == 200 and content is not None and not is_like(Page(hops[-1], content), samples)
 
     async def check_redirect(self, url: str, location: str, *, internal: bool) -> str | None:
         """Why this redirect means that the page is missing, if it does."""
@@ -153,6 +173,12 @@ def _is_content(url: str, content: Content) -> bool:
 def _may_be_shell(content: Content) -> bool:
     has_scripts = any(rows.kind.tag == "script" for rows in content.links)
     return has_scripts and content.text.count(" ") < _SHELL_WORDS
+
+
+def _links_below(url: str, content: Content) -> bool:
+    folder = url.partition("?")[0].rstrip("/") + "/"
+    pages = (link for rows in content.links if rows.kind.role == "page" for link in rows.urls)
+    return any(page.startswith(folder) and page != folder for page in pages)
 
 
 def _is_same_place(hop: str, location: str) -> bool:

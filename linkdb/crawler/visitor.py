@@ -47,7 +47,7 @@ class Visitor:
         self._client = client
         self._recorder = recorder
         self._traps = traps
-        self._soft_404s = Soft404s(self.land, scope.front_pages)
+        self.soft_404s = Soft404s(self.land, scope.front_pages)
         self.session = SessionWatch(scope.credentials, self.land)
 
     async def visit(self, entry: Entry) -> None:
@@ -86,7 +86,7 @@ class Visitor:
         """Ask for what is needed now. More may come to be needed meanwhile, so this gives the need too."""
         scope, need = self._scope, entry.need
         is_live = entry.internal and not scope.local
-        may_be_soft_404 = is_live and Need.PAGE in need and await self._soft_404s.wants_text(entry.url)
+        may_be_soft_404 = is_live and Need.PAGE in need and await self.soft_404s.wants_text(entry.url)
 
         def take_for(url: str) -> Take:
             is_page = self._is_page(url, need)
@@ -148,9 +148,9 @@ class Visitor:
         for at, (url, result, private) in enumerate(hops):
             answer, internal, cause = result.answer, self._scope.is_internal(url), None
             if (target := answer.leads_to) and not self._scope.is_local(url):
-                cause = await self._soft_404s.check_redirect(url, target, internal=internal)
+                cause = await self.soft_404s.check_redirect(url, target, internal=internal)
             elif internal and answer.succeeded and result.content and answer.is_html:
-                cause = await self._soft_404s.check_page(url, result.content)
+                cause = await self.soft_404s.check_page(url, result.content)
             if cause:
                 missing = Result(answer._replace(error="soft-404", detail=cause), as_soft_404(result.content))
                 return [*hops[:at], Hop(url, missing, private)]

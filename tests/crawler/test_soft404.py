@@ -2,6 +2,7 @@
 
 import pytest
 
+from linkdb.errors import LinkdbError
 from tests.crawler.contents import article, path_of, problems
 from tests.support.memory import OTHER, Web, reply, text, to
 
@@ -90,3 +91,28 @@ def test_another_site_is_probed_only_when_a_deep_link_lands_on_its_front_page(ma
     assert web.probes == []
     web.serve({OTHER + "/moved": to("/")})
     assert list(problems(web.crawl()).values()) == [("unverified", "soft-404")] * findings
+
+
+@pytest.mark.parametrize("answer", [not_found, to("/", 302)])
+@pytest.mark.parametrize("path", ["/qa", "/my-page", "/to-do"])
+def test_a_short_name_is_no_language(answer, path):
+    assert problems(Web({"/": article("Home", path), "**": answer}).crawl()) == {path: SOFT}
+
+
+@pytest.mark.parametrize("path", ["/start", "/de/", "/index.html"])
+def test_what_looks_like_an_alias_but_shows_the_error_page_is_missing(path):
+    assert problems(Web({"/": article("Home", path), "**": not_found}).crawl()) == {path: SOFT}
+
+
+@pytest.mark.parametrize("target", ["/dcos", "/dcos/", "/docs/lost.html"])
+def test_a_target_that_is_missing_is_refused(target):
+    web = Web({"/": article("Home"), "**": article("Nicht gefunden", "/")})
+    with pytest.raises(LinkdbError, match="any made-up address"):
+        web.crawl(target)
+    assert len(web.probes) <= 3
+
+
+def test_a_mounted_site_that_shows_its_front_page_for_everything_is_crawled():
+    web = Web({"/": article("Home"), "**": article("Docs", "/docs/real", "/docs/lost")})
+    web.serve({"/docs/real": article("Real")})
+    assert problems(web.crawl("/docs/")) == {"/docs/lost": SOFT}
