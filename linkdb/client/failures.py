@@ -4,6 +4,8 @@ from linkdb.extract.dates import http_date
 from linkdb.store.records import Answer
 
 _NETWORK = ("dns", "connection", "timeout", "protocol", "proxy")
+SHUT_OUT = (401, 403, 406, 418, 444, 451)
+"""The statuses with which firewalls turn a client away. ModSecurity is often set to 406 or 418."""
 
 
 def is_transient(answer: Answer) -> bool:
@@ -28,7 +30,7 @@ def is_overload(answer: Answer) -> bool:
 def suggests_outage(answer: Answer) -> bool:
     """Whether the site would answer so for every URL if it were down, or had shut the crawler out."""
     return (
-        answer.status in (401, 403)
+        answer.status in SHUT_OUT
         or answer.error in ("tls", "challenge", "rate-limited", "robots-unavailable")
         or (is_transient(answer) and answer.status != 408)
     )

@@ -135,7 +135,7 @@ class Outages:
                 raise Outage(
                     f"the site asks for a long pause ({cause}); run the crawl again then, with --delay"
                 )
-            if answer.status in (401, 403, 429) or answer.error == "challenge":
+            if answer.status in (*failures.SHUT_OUT, 429) or answer.error == "challenge":
                 advice = "add --delay or a --header that lets it in, then"
                 return f"the site has shut the crawler out ({cause}); {advice}"
             return f"the site went down ({cause});"

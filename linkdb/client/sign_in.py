@@ -24,6 +24,8 @@ _QUERY = re.compile(
 _DOCUMENTATION = re.compile(
     r"/(?:docs?|documentation|help|guides?|manual|reference|tutorials?|learn|kb|blog|articles?|features?)/"
 )
+_GATEWAY = re.compile(r"(?:.*/(?:o?auth\w*|accounts?|users?|api|saml2?|idp|login|sessions?))?")
+"""What comes before an `/sso` that signs in. Elsewhere, as in `/security/sso/`, it is a page's topic."""
 
 
 def is_sign_in(url: str) -> bool:
@@ -37,6 +39,10 @@ def is_sign_in(url: str) -> bool:
     if match is None:
         return False
     # A site that sends a visitor to sign in mostly says in the query where to return to.
-    section = None if query else _DOCUMENTATION.search(path)
-    # `/docs/login` may guard the documentation, but `/docs/sso/` and `/docs/cli/login` are part of it.
-    return section is None or (match["name"] != "sso" and section.end() > match.start())
+    if query:
+        return True
+    section = _DOCUMENTATION.search(path)
+    if match["name"] == "sso":
+        return section is None and _GATEWAY.fullmatch(path, 0, match.start()) is not None
+    # `/docs/login` may guard the documentation, but `/docs/cli/login` is part of it.
+    return section is None or section.end() > match.start()

@@ -10,7 +10,7 @@ SIGN_IN = """
 """
 OTHERS = """
 / /blogin /login/help /?to=/login /docs/sso/ /en/docs/admin/sso /docs/cli/login /features/sso
-/search?q=login /doku.php?id=login /?action=login_history
+/search?q=login /doku.php?id=login /?action=login_history /security/sso/ /en/latest/admin/sso.html
 """
 
 

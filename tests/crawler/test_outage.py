@@ -81,3 +81,10 @@ def test_the_host_of_a_sitemap_is_not_watched_as_part_of_the_site():
         {OTHER + "/map.xml": sitemap("/"), "/": page(*(OTHER + path for path in PATHS)), "*": reply(500)}
     )
     assert len(web.crawl(targets=[], sitemap=[OTHER + "/map.xml"], retries=0).findings) == len(PATHS)
+
+
+@pytest.mark.parametrize("status", [403, 406, 418])
+def test_a_firewall_may_refuse_with_any_of_its_usual_statuses(status):
+    with pytest.raises(linkdb.LinkdbError, match="shut the crawler out"):
+        Flaky(reply(status), seconds=1e9).crawl()
+    assert set(Stored().findings) == {"/0-gone"}
