@@ -23,6 +23,7 @@ _NEARBY = 62
 """A calendar shows the days, weeks, minutes and years around its own."""
 
 _DIGITS = re.compile(r"[0-9]+")
+_MINUS = re.compile(r"(?<=[=/])-(?=[0-9])")
 _DATED = re.compile(
     # 2026-05, 2026/W18 and 20260501
     r"(?<![0-9])[12][0-9]{3}(?:[-/_.](?:0?[1-9]|1[0-2]|w[0-9]+)|(?:0[1-9]|1[0-2])(?:[0-3][0-9])?)(?![0-9])"
@@ -45,6 +46,8 @@ class Calendars:
         """Dated URLs of each shape."""
         self._numbered = RecentSet(20_000)
         """Shapes that also hold numbers which are no dates. `/item/202605` is then just an item."""
+        self._relative = RecentSet(20_000)
+        """Shapes that count from today, as `?offset=-1` shows. No listing has a page before its first."""
         self._empty_pages: LRUCache[str, int] = LRUCache(1000)
         """Of each section."""
         self._phrases = RecentSet(100_000)
@@ -52,10 +55,14 @@ class Calendars:
 
     def count(self, url: str) -> None:
         """Take note of a request."""
-        shape, numbers = _DIGITS.subn("0", _tail(url))
-        if not numbers or shape in self._numbered:
+        shape = _shape(url)
+        if "0" not in shape:
             return
-        if _is_dated(url):
+        if _MINUS.search(url):
+            self._relative.add(shape)
+        if self._is_numbered(shape):
+            return
+        if shape in self._relative or _is_dated(url):
             self._requests[shape] = self._requests.get(shape, 0) + 1
         elif self._requests.get(shape, 0) <= _UNWATCHED_PAGES:  # among many dates, it is a faulty one
             self._numbered.add(shape)
@@ -63,8 +70,11 @@ class Calendars:
     def watches(self, url: str) -> bool:
         if not self._requests:
             return False
-        shape = _DIGITS.sub("0", _tail(url))
-        return shape not in self._numbered and self._requests.get(shape, 0) > _UNWATCHED_PAGES
+        shape = _shape(url)
+        return not self._is_numbered(shape) and self._requests.get(shape, 0) > _UNWATCHED_PAGES
+
+    def _is_numbered(self, shape: str) -> bool:
+        return shape in self._numbered and shape not in self._relative
 
     def review(self, url: str, content: Content) -> None:
         """Count a watched page as empty if it has no run of three words that earlier ones lacked."""
@@ -89,6 +99,10 @@ class Calendars:
 
 def _tail(url: str) -> str:
     return url[len(urls.origin(url)) :]
+
+
+def _shape(url: str) -> str:
+    return _DIGITS.sub("0", _MINUS.sub("", _tail(url)))
 
 
 def _is_dated(url: str) -> bool:

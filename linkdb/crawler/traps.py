@@ -16,10 +16,13 @@ from linkdb.extract.content import Content
 MAX_SEGMENT_REPEATS = 4
 RUNAWAY_URLS = 1000
 """A queue is running away when this many URLs wait, and most of the latest are of one pattern."""
+ENDLESS_DEPTH = 1000
+"""A page this many clicks deep is in a series that most likely has no end."""
 _MAX_NOTES = 5
 _FEW_VARIANTS = 5
 """So many query strings of a path are compared by hash alone. Asking for text rules out a 304 answer."""
 
+_RANDOM_SEGMENT = re.compile(r"(?<=./)[0-9a-f-]{16,}(?![^/])")
 _DIGITS = re.compile(r"[0-9]+")
 
 # A wiki's histories, old revisions and special pages, by its generator meta tag. Their nofollow counts even
@@ -54,6 +57,9 @@ class Traps:
         if segment := _repeated_segment(url):
             cause = f"one segment occurs over {MAX_SEGMENT_REPEATS} times in its path"
             return self._cut(f"*/{segment}/*{segment}/*", cause)
+        if mark and (parameter := _repeated_parameter(url)):
+            cause = f"one parameter occurs over {MAX_SEGMENT_REPEATS} times in its query"
+            return self._cut(f"*{urls.path(url)}?*{parameter}*&{parameter}*", cause)
         if mark and self._variants.get(path, 0) >= self._max_variants:
             cause = f"its path has had {self._max_variants:,} query strings, the limit of --max-variants"
             return self._cut(_pattern(url), cause)
@@ -106,6 +112,11 @@ class Traps:
             is_new &= self._pages.add((outline, tuple(sorted(without_timings(content.text).split()))))
         return not is_new
 
+    def held_back(self, url: str, depth: int) -> None:
+        """Told of each page that a limit kept from being read."""
+        if depth > ENDLESS_DEPTH:
+            self._cut(_pattern(url), f"a series of pages goes on for over {ENDLESS_DEPTH:,} clicks")
+
     def _cut(self, pattern: str, cause: str) -> str:
         if len(self._cuts) < _MAX_NOTES:
             self._cuts.setdefault(pattern, cause)
@@ -139,9 +150,19 @@ def _repeated_segment(url: str) -> str | None:
     )
 
 
+def _repeated_parameter(url: str) -> str | None:
+    """With its value. A page that adds to its own query whatever it holds makes these."""
+    parameters = url.partition("?")[2].split("&")
+    if len(parameters) <= MAX_SEGMENT_REPEATS:
+        return None
+    parameter, count = Counter(parameters).most_common(1)[0]
+    return parameter if count > MAX_SEGMENT_REPEATS and parameter.partition("=")[2] else None
+
+
 def _pattern(url: str) -> str:
     """An --exclude pattern for the URLs that differ from this one only in their numbers and query values."""
     path, query = urls.path(url), url.partition("?")[2]
+    path = _RANDOM_SEGMENT.sub("0", path)
     if query:
         # One script may serve a whole site, so the pattern keeps the name of the last parameter.
         _, ampersand, last = query.rpartition("&")
@@ -151,4 +172,4 @@ def _pattern(url: str) -> str:
         return path.rstrip("/").rpartition("/")[0] + "/*"
     if _DIGITS.search(path.split("/")[1]):  # a star there would match every other section too
         return "re:^https?://[^/]+" + "[0-9]+".join(map(re.escape, _DIGITS.split(path))) + "$"
-    return _DIGITS.sub("*", path)
+    return _DIGITS.sub("*", path).replace("/-*", "/*")

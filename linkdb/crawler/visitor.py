@@ -66,6 +66,8 @@ class Visitor:
         if result.answer.succeeded and result.answer.is_html and self._is_page(url, need):
             hops[-1] = Hop(url, self.review(url, result, is_start=Need.START in need), private)
             held_back = not (may_read or self._scope.is_no_read(url))
+        if held_back and entry.permit == "max-depth":
+            self._traps.held_back(url, entry.depth or 0)
         self._recorder.record(entry, need, hops, held_back=held_back)
         await self.session.observe(hops)
 

@@ -156,3 +156,28 @@ def test_a_runaway_queue_is_named():
     assert traps.runaway() is None
     traps.queued(SITE + "/about")
     assert traps.runaway() == "*/shop?size=*"
+
+
+@pytest.mark.parametrize("form", ["/rota?offset={}", "/rota/{}/"])
+def test_a_calendar_that_counts_from_today_under_any_name_ends(form):
+    def week(path):
+        n = int(re.search("-?[0-9]+", path)[0])
+        return content(f"Week of {MAY + timedelta(7 * n):%d %B %Y}", form.format(n + 1), form.format(n - 1))
+
+    traps, read = walk(form.format(0), week)
+    assert read < 1000
+    assert excluded_by_note(traps)(SITE + form.format(5))
+
+
+def test_a_query_that_grows_for_ever_ends():
+    traps, read = walk("/x?z=1", lambda path: content(path, path + "&a=1", path + "&b=1"))
+    assert read < 1000
+    assert excluded_by_note(traps)(SITE + "/x?z=1&a=1&b=1&a=1")
+    assert not excluded_by_note(traps)(SITE + "/x?z=1&a=1")
+    assert Traps(100).refusal(SITE + "/x?" + "&".join(f"id={n}&note=" for n in range(9))) is None
+
+
+def test_a_pattern_stands_for_any_random_segment():
+    traps = Traps(100)
+    traps.held_back(SITE + "/s/6553baebd32766d0/p", 1001)
+    assert traps.notes()[0].endswith("'/s/*/p'")

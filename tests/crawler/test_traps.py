@@ -69,3 +69,12 @@ def test_allow_lifts_a_trap():
     web = Web({"/": article("Home", "/x/x/x/x/x/"), SITE + "/x/x/x/x/x/": article("X", "/gone")})
     assert web.crawl().skips == {"/x/x/x/x/x/": "trap"}
     assert web.crawl(allow=["/x/"]).findings == GONE
+
+
+def test_a_series_that_ends_only_at_the_default_depth_is_named():
+    def listing(path):
+        return article(path, f"/list/{int(path.rpartition('/')[2] or 0) + 1}")
+
+    web = Web({"*": pages(listing)})
+    assert "--exclude '/list/*'" in str(web.crawl().rows("select * from _note"))
+    assert "--exclude" not in str(web.crawl(max_depth=3, db="shallow.db").rows("select * from _note"))
