@@ -70,6 +70,8 @@ _NAME = re.compile(r"(?:[?&;#]|%(?:25)*(?:3[FfBb]|2[63]))([\w.\[\]-]{1,64})(=|%(
 _VALUE = re.compile(r"""[^?&;#\s"<>\\]*(?<![.,:)\]'])""")
 _ENCODED_VALUE = re.compile(r"""(?:(?!%(?:25)*(?:2[63]|3[BbFf]))[^?&;#\s"<>\\])*(?<![.,:)\]'])""")
 _JOOMLA = re.compile(r"""[0-9a-f]{32}(?:=1(?![^&#\s"'<\\])|%(?:25)*3[Dd]1(?![^%&#\s"'<\\]))""")
+_IN_PATH = re.compile(r"(?<=/form_key/)[A-Za-z0-9]{16}\b")
+"""Magento writes its parameters as segments."""
 _PUNCTUATION = re.compile(r"[^a-z0-9]")
 
 
@@ -115,6 +117,8 @@ def _row_for(name: str) -> tuple[Purpose, Callable[[str], object]] | None:
 def hide(text: str, secrets: Iterable[str] = ()) -> str:
     """The text with `hidden` in place of each token's value, and of each of the secrets."""
     text = _replace(text, attrgetter("replacement"))
+    if "/form_key/" in text:
+        text = _IN_PATH.sub(HIDDEN, text)
     if secrets:
         for spelling in _spellings(tuple(secrets)):
             text = text.replace(spelling, HIDDEN)

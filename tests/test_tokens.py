@@ -101,3 +101,8 @@ def test_a_vault_puts_a_typed_token_back_on_its_own_host_alone():
     vault.hide(f"{SITE}/?token={HEX}")
     assert vault.reveal(f"{SITE}/a?b=1&token=hidden") == f"{SITE}/a?b=1&token={HEX}"
     assert vault.reveal("https://other.test/a?token=hidden") is None
+
+
+def test_a_token_in_the_path_is_hidden():
+    url = SITE + "/wishlist/index/add/form_key/{}/product/7/"
+    assert hide(url.format("Zq3xT0aBv9LmN2cd")) == url.format("hidden")
