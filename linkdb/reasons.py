@@ -53,10 +53,18 @@ REASONS = {
     "missing-fragment": Reason(
         _BROKEN + _UNVERIFIED, "the page has no such anchor", _LOOK + "missing-fragment"
     ),
-    "unauthorized": Reason(_UNVERIFIED, "the server wants credentials", "use --header or --accept"),
+    "unauthorized": Reason(
+        _UNVERIFIED,
+        "the server wants credentials",
+        "use --accept unauthorized, or on your own site --header or --cookie-file",
+    ),
     "rate-limited": Reason(_UNVERIFIED, "the server asked for fewer requests", "use --delay, or --recheck"),
     "challenge": Reason(_UNVERIFIED, "a bot check stood in the way", _LOOK + "challenge"),
-    "login": Reason(_UNVERIFIED, "a sign-in page stood in the way", "use --header or --accept login"),
+    "login": Reason(
+        _UNVERIFIED,
+        "a sign-in page stood in the way",
+        "use --accept login, or on your own site --header or --cookie-file",
+    ),
     "unchecked-fragment": Reason(
         _UNVERIFIED, "the anchor could not be looked for", _LOOK + "unchecked-fragment"
     ),

@@ -13,7 +13,6 @@ _ADVICE = {
     "robots": _YOUR_SITE,
     "robots-unavailable": _YOUR_SITE,
     "crawl-delay": _YOUR_SITE,
-    "tls": "trust its certificate with --ca-file, or use --insecure",
     "missing-intermediate": "trust its certificate with --ca-file, or use --insecure",
     "permanent": _ELSEWHERE,
     "temporary": _ELSEWHERE,
@@ -71,7 +70,8 @@ def explained(reason: str, detail: str | None = None) -> str:
     meaning, advice = REASONS[reason].meaning, _ADVICE.get(reason, REASONS[reason].advice)
     if detail and reason in ("dns", "connection", "tls"):
         meaning = detail
-        advice = "" if reason == "tls" and "certificate" not in detail else advice
+        if reason == "tls":  # where --ca-file would help, the detail says so
+            advice = "to take any certificate, use --insecure" if "certificate" in detail else ""
     elif detail:
         meaning += f" ({detail})"
     return f"{meaning}; {advice}" if advice else meaning
