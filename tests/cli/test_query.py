@@ -37,7 +37,7 @@ def test_parameters_are_text(ask):
     "statement",
     [
         "select value from json_each('[1]');",
-        "pragma user_version",
+        "select user_version - 1 from pragma_user_version",
         "select min(cid) + 1 from pragma_table_info('urls')",
     ],
 )
