@@ -51,7 +51,7 @@ def _names(option: Parameter) -> str:
 
 
 def _usage(argument: Parameter) -> str:
-    name = argument.metavar + ("..." if argument.is_list else "")
+    name = argument.metavar.strip("[].") + ("..." if argument.is_list else "")
     return name if argument.required else f"[{name}]"
 
 

@@ -62,7 +62,7 @@ class Parameter(NamedTuple):
 
     @property
     def metavar(self) -> str:
-        return self.declared.metavar.strip("[].") or "|".join(self.choices) or self.name.upper()
+        return self.declared.metavar or "|".join(self.choices) or self.name.upper()
 
 
 class Command(NamedTuple):

@@ -1,20 +1,15 @@
 """Extracts bodies: in the main process at first, and in workers once there is a backlog."""
 
-import logging
 import os
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from queue import SimpleQueue
 
 import trio
 
-from linkdb.errors import LinkdbError
 from linkdb.extract.content import Body, Content, Recipe, Unread
+from linkdb.workers.feeder import Feeder, Job
 from linkdb.workers.job import GivenTask, extract, make_reader
-
-log = logging.getLogger("linkdb")
 
 MAX_DEFAULT_WORKERS = 4
 """The main process cannot keep more than this busy."""
@@ -28,21 +23,11 @@ _LARGE_BODY_BYTES = 2 << 20
 """A larger body could hold up the requests in flight, or exhaust memory, so it always goes to a worker."""
 _EXPANSION = 8
 """What a compressed body is taken to grow by."""
-_BATCH_BODIES, _BATCH_BYTES = 32, 1 << 20
-_START_SECONDS = 60
-_FAILED_STARTS = 3
 
 
 def default_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, MAX_DEFAULT_WORKERS)
-
-
-@dataclass(slots=True)
-class _Job:
-    body: Body
-    done: trio.Event = field(default_factory=trio.Event)
-    result: Content | Unread = Unread("unreadable", "it crashed or hung the parser")  # noqa: RUF009
 
 
 class Pool:
@@ -64,8 +49,8 @@ class Pool:
         only_in_workers = self._size > 0 and (workers is not None or bool(tasks) or recipe.parser != "fast")
         self._reader = make_reader(recipe, () if only_in_workers else tasks)
         self._started = 0
-        self._jobs: deque[_Job] = deque()
-        self._has_jobs, self._has_room = trio.Event(), trio.Event()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._has_room = trio.Event()
         self._waiting_bytes = 0
         self._extracted_here = 0
         self.seconds_here = 0.0
@@ -79,18 +64,18 @@ class Pool:
             await self._has_room.wait()
 
     async def extract(self, body: Body) -> Content | Unread:
-        is_large = self._size > 0 and _expanded_size(body) > _LARGE_BODY_BYTES
+        size = body.size * (_EXPANSION if body.codings else 1)
+        is_large = self._size > 0 and size > _LARGE_BODY_BYTES
         if not (is_large or 0 < self._size == self._started):
             return self._extract_here(body)
         self._start_workers(1)
-        self._jobs.append(job := _Job(body))
-        self._has_jobs.set()
+        self._jobs.put(job := Job(body, size))
         self._waiting_bytes += len(body.data)
         try:
             await job.done.wait()
         finally:
             self._waiting_bytes -= len(body.data)
-            if self._has_room.statistics().tasks_waiting:
+            if self._waiting_bytes <= MAX_WAITING_BYTES < self._waiting_bytes + len(body.data):
                 self._has_room.set()
                 self._has_room = trio.Event()
         return job.result
@@ -108,50 +93,5 @@ class Pool:
     def _start_workers(self, count: int) -> None:
         while self._started < count:
             self._started += 1
-            self._nursery.start_soon(self._keep_worker)
-
-    async def _keep_worker(self) -> None:
-        """Run a worker, and replace it if it dies or hangs. Its batch is then tried one body at a time."""
-        from linkdb.workers.process import Lost, Process
-
-        suspects: list[_Job] = []
-        failed_starts = 0
-        while failed_starts < _FAILED_STARTS:
-            failed_starts += 1
-            batch: list[_Job] = []
-            was_suspect = False
-            with closing(Process()) as process, suppress(Lost):
-                await process.exchange((self._recipe, self._tasks), _START_SECONDS)
-                failed_starts = 0
-                while True:
-                    was_suspect = bool(suspects)
-                    batch = [suspects.pop()] if suspects else await self._next_batch()
-                    bodies = [job.body for job in batch]
-                    results = await process.exchange(bodies, PARSE_SECONDS[self._recipe.parser])
-                    for job, result in zip(batch, results, strict=True):
-                        job.result = result
-                        job.done.set()
-            log.info("a worker died or overran, and is being replaced")
-            if was_suspect:
-                batch[0].done.set()
-            else:
-                suspects += batch
-        raise LinkdbError("a worker ended as it started: try --workers 0")
-
-    async def _next_batch(self) -> list[_Job]:
-        """Neighbouring bodies, which tend to share their links, and no more than this worker's share."""
-        while not self._jobs:
-            if self._has_jobs.is_set():
-                self._has_jobs = trio.Event()
-            await self._has_jobs.wait()
-        share = min(_BATCH_BODIES, -(-len(self._jobs) // self._started))
-        batch: list[_Job] = []
-        size = 0
-        while len(batch) < share and size < _BATCH_BYTES:
-            batch.append(self._jobs.popleft())
-            size += _expanded_size(batch[-1].body)
-        return batch
-
-
-def _expanded_size(body: Body) -> int:
-    return body.size * (_EXPANSION if body.codings else 1)
+            greeting, seconds = (self._recipe, self._tasks), PARSE_SECONDS[self._recipe.parser]
+            self._nursery.start_soon(Feeder(self._jobs, greeting, seconds, self._backlog).keep_alive)

@@ -1,12 +1,11 @@
-"""The main process's end of one worker. Its pipes are used from a thread, which works on every platform."""
+"""The main process's end of one worker: blocking calls, for a thread, which work on every platform."""
 
 import pickle
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from typing import Any
-
-import trio
 
 from linkdb.errors import LinkdbError
 
@@ -21,35 +20,39 @@ _BOOT = (
 
 
 class Lost(Exception):
-    """The worker died, or took too long."""
+    """The worker has died, or was killed."""
 
 
 class Process:
     def __init__(self) -> None:
-        command = [sys.executable, "-c", _BOOT, "linkdb-worker", *sys.path]
+        command, pipe = [sys.executable, "-c", _BOOT, "linkdb-worker", *sys.path], subprocess.PIPE
         try:
-            pipe = subprocess.PIPE
             self._popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, pipesize=_PIPE_BYTES)
         except OSError as error:
             raise LinkdbError(f"cannot start a worker ({error.strerror}): try --workers 0") from None
+        self._deadline = float("inf")
 
-    async def exchange(self, message: object, seconds: float) -> Any:
-        """Send a message and wait for its answer. Raises Lost."""
-        with trio.move_on_after(seconds), suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
-            answer = await trio.to_thread.run_sync(self._exchange, message, abandon_on_cancel=True)
-            if isinstance(answer, LinkdbError):
-                raise answer
-            return answer
-        raise Lost
-
-    def _exchange(self, message: object) -> Any:
+    def exchange(self, message: object, seconds: float) -> Any:
+        """Send a message and wait for its answer, which is overdue after `seconds`. Raises Lost."""
         assert self._popen.stdin and self._popen.stdout
-        self._popen.stdin.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-        self._popen.stdin.flush()
-        return pickle.load(self._popen.stdout)
+        self._deadline = time.monotonic() + seconds
+        try:
+            self._popen.stdin.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+            self._popen.stdin.flush()
+            answer = pickle.load(self._popen.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            raise Lost from None
+        self._deadline = float("inf")
+        if isinstance(answer, LinkdbError):
+            raise answer
+        return answer
+
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def close(self) -> None:
-        """A worker holds nothing that needs saving, so it is simply killed."""
+        """A worker holds nothing that needs saving, so it is simply killed. This ends any `exchange`."""
         self._popen.kill()
         with suppress(OSError), self._popen:  # closes the pipes and waits
             pass

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import linkdb
-from linkdb.workers import pool, process
+from linkdb.workers import feeder, pool, process
 from tests.support.memory import Stored
 from tests.support.web import answer, page
 
@@ -39,7 +39,7 @@ def started(monkeypatch):
             super().__init__()
             workers.append(self)
 
-    monkeypatch.setattr(process, "Process", Counted)
+    monkeypatch.setattr(feeder, "Process", Counted)
     monkeypatch.setattr(pool, "default_workers", lambda: 2)
     return workers
 
