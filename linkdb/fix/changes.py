@@ -20,6 +20,11 @@ _WORKING_LINKS = """
     where page = ? and is_internal and status between 200 and 299
 """
 _WORKING_FILE = "select bytes from urls where url = ? and status between 200 and 299"
+_PAGE_BEHIND = """
+    select coalesce(final.file, final.url)
+    from urls asked cross join urls final on final.url = asked.final_url
+    where asked.url = ? and (asked.verdict = 'ok' or asked.reason = 'permanent')
+"""
 _CONTENT_HASH = "select content_hash from pages where url = ?"
 _PAGES_KEPT = 4096
 
@@ -103,7 +108,8 @@ class Changes:
     def _moved(self, url: str) -> Suggestion | None:
         """The page or file that used to be at this address."""
         address, mark, query = url.partition("?")
-        for alias in (address, paths.without_index(address), address + "/", address + ".html"):
+        aliases = (address, paths.without_index(address), address + "/", address + ".html")
+        for alias in (*aliases, self._page_behind(address)):
             if successor := self._successors.get(url) or self._successors.get(alias):
                 query = "" if url in self._successors or "?" in successor.url else mark + query
                 return Suggestion(successor.url + query, suggestion.PAGE_MOVED, successor.sure)
@@ -113,6 +119,16 @@ class Changes:
         added = [one for one in self._site.with_same_name(address) if not self.used_to_work(one)]
         sure = len(added) == 1 and old_file[0] is not None and old_file[0] == self._site.size_of(added[0])
         return choose([one + mark + query for one in added], suggestion.FILE_MOVED, sure=sure)
+
+    def _page_behind(self, url: str) -> str:
+        """The page that this address led to, by a redirect or as another spelling of its file's name."""
+        (place,) = self._old.execute(_PAGE_BEHIND, (self._to_old(url),)).fetchone() or (None,)
+        return self._to_new(self._old_pages.get(place, place)) if place else url
+
+    @cached_property
+    def _old_pages(self) -> dict[str, str]:
+        """By their files."""
+        return dict(self._old.execute("select file, url from pages where file is not null"))
 
     def _meant_by(self, page: str, href: str, text: str | None) -> Suggestion | None:
         """Where one link led in the earlier crawl, if its address no longer says so.
@@ -138,7 +154,8 @@ class Changes:
         if len(targets) != 1:
             return None
         (target,) = targets
-        if self._site.has(target.partition("?")[0]):
+        address = target.partition("?")[0]
+        if self._site.has(address) or self._site.has(self._page_behind(address)):
             return predecessor and Suggestion(target, suggestion.LINKING_PAGE_MOVED, predecessor.sure)
         found = self._moved(target)
         return found and found._replace(sure=found.sure and (predecessor is None or predecessor.sure))

@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from linkdb import urls
+from linkdb.extract.formats import resolve_in_sources
 
 _PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(#.*)?", re.S)
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.I)
@@ -54,7 +55,7 @@ def new_path(href: str, url: str, target: str, page: str) -> str:
         added = unquote(urls.path(old)).removesuffix(unquote(written))
         is_prefixed = added != unquote(urls.path(old)) and urls.path(new).startswith(added + "/")
         return urls.path(new).removeprefix(added if is_prefixed else "")
-    if split(urls.resolve(page, written) or "")[0] == old:
+    if split(resolve_in_sources(page, written) or "")[0] == old:
         return relative(urls.path(new), urls.path(page), like=written)
     # The page has a <base>. Whatever that is, the address's leading dots lead to a folder that is known.
     climb = re.match(r"(\.\.?/)*", written)

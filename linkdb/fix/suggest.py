@@ -133,6 +133,11 @@ class Suggester:
         plain = paths.without_index(folded(url)).rstrip("/")
         if same := [one for one in candidates if paths.without_index(folded(one)).rstrip("/") == plain]:
             return choose(same, _slight_difference(url, same[0]), sure=True)
+        # A folder's page may be recorded without `.html`, though the host serves it by both addresses.
+        if self._site.facts.folder and (
+            same := [one for one in candidates if folded(one) + ".html" == plain]
+        ):
+            return choose(same, suggestion.LETTER_CASE, sure=True)
         if longer := [one for one in candidates if folded(os.path.splitext(one)[0]) == plain]:
             return choose(longer, suggestion.MISSING_EXTENSION, sure=True)
         # Among sources, `setup.html` may be meant for the site that is built from `setup.md`.

@@ -198,3 +198,28 @@ def test_a_relative_link_is_written_from_the_page_s_base(ask, write):
     ask.run("crawl", "site")
     ask.run("fix", "--write")
     assert Path("site/index.html").read_text() == text.replace("G", "g").replace("../shop/Tea", "tea")
+
+
+def test_a_file_that_moved_up_has_its_links_brought_back_into_the_tree(check, ask):
+    check({"a/b/tea.md": "# Tea\n\n[a](../../guide.md) [b](r%26d.md)\n", "a/b/r&d.md": "# Lab"})
+    Path("a/b/tea.md").rename("a/tea.md")
+    check({})
+    ask.run("fix", "--write")
+    assert Path("a/tea.md").read_text() == "# Tea\n\n[a](../guide.md) [b](b/r%26d.md)\n"
+
+
+@pytest.mark.parametrize(("hosting", "mended"), [("plain", "new.html"), ("cloudflare", "new")])
+def test_a_moved_page_is_found_by_any_address_that_led_to_it(ask, write, hosting, mended):
+    write({"site/index.html": "<a href=r%26d.html>x</a>", "site/r&d.html": "<title>Lab</title>Our lab"})
+    ask.run("crawl", "site", "--hosting", hosting)
+    Path("site/r&d.html").rename("site/new.html")
+    ask.run("crawl", "site", "--hosting", hosting)
+    ask.run("fix", "--write")
+    assert Path("site/index.html").read_text() == f"<a href={mended}>x</a>"
+
+
+def test_letter_case_is_repaired_on_a_host_that_drops_the_extension(ask, write):
+    write({"site/index.html": "<a href=Tea.html>x</a>", "site/tea.html": "Tea"})
+    assert "/tea (letter case)" in ask.run("crawl", "site", "--hosting", "cloudflare").out
+    ask.run("fix", "--write")
+    assert Path("site/index.html").read_text() == "<a href=tea>x</a>"
