@@ -18,6 +18,12 @@ from linkdb.fix.moves import changed_pages, moved_pages
 from linkdb.store import reader, repairs
 
 _REDIRECTS = "select 1 from urls where url = ? and verdict = 'redirect'"
+_LINKED_DOCUMENTS = """
+    select url from urls
+    where is_internal and verdict = 'ok' and content_type not like '%html%'
+        and exists (select 1 from links where links.url = urls.url and tag in ('a', 'area'))
+"""
+_IS_GONE = "select 1 from urls where url = ? and (status in (404, 410) or reason = 'soft-404')"
 _PLAIN_PATH = re.compile(r"[\w./~-]+", re.ASCII)
 _NGINX_MAX_PARAMETER = 4000
 
@@ -30,7 +36,7 @@ class Rule(NamedTuple):
 
 
 def find_rules(old: sqlite3.Connection, new: sqlite3.Connection) -> list[Rule]:
-    """One for each page that has gone and does not redirect yet, and for each linked file that moved."""
+    """One for each page or linked document that has gone and does not redirect, and each file that moved."""
     if reader.facts(new).is_source:
         raise LinkdbError("redirect rules need the crawl of a site or a built folder, not a check of sources")
     move = rebase.between(reader.facts(old), reader.facts(new))
@@ -45,6 +51,8 @@ def find_rules(old: sqlite3.Connection, new: sqlite3.Connection) -> list[Rule]:
         for (url, _), found in repairs.read_suggestions(new).items()
         if found.grounds == suggestion.FILE_MOVED
     ]
+    documents = {move.url(url) for (url,) in old.execute(_LINKED_DOCUMENTS)} - {rule.old for rule in rules}
+    rules += [Rule(url, None) for url in documents if new.execute(_IS_GONE, (url,)).fetchone()]
     return sorted(rules, key=lambda rule: (not rule.sure, rule.new is None, rule.old))
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import linkdb
 from linkdb.errors import LinkdbError
 from linkdb.fix.rules import Rule, write_rules
 
@@ -111,3 +112,15 @@ def test_csv_names_a_destination_only_when_it_is_sure():
 def test_an_unknown_format_is_refused():
     with pytest.raises(LinkdbError, match="netlify, nginx, apache, csv"):
         write_rules(RULES, "iis")
+
+
+def test_a_document_that_vanished_has_no_successor_but_a_script_is_left_out():
+    Path("dist").mkdir()
+    Path("dist/index.html").write_text("<a href=a.pdf>A</a> <a href=b.pdf>B</a> <script src=app.js></script>")
+    for name in ("a.pdf", "b.pdf", "app.js"):
+        Path("dist", name).write_text(name)
+    linkdb.crawl("dist", db="old.db").close()
+    Path("dist/a.pdf").unlink()
+    Path("dist/app.js").unlink()
+    with linkdb.crawl("dist", baseline="old.db") as crawl:
+        assert crawl.redirect_rules("nginx") == "# /a.pdf has no successor\n"
