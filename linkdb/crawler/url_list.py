@@ -9,10 +9,11 @@ from linkdb.crawler.list_rows import BARE_HOST, Row, is_address, read_rows
 from linkdb.errors import LinkdbError
 from linkdb.transport.local import LinkList, ListedLink
 
-Role = Literal["url", "destination", "other"]
+Role = Literal["url", "destination", "other", "unclear"]
 
 _ROLE_WORDS: list[tuple[Role, set[str]]] = [
     ("other", {"referrer", "referer", "referring", "found", "linked", "parent", "note", "notes", "comment"}),
+    ("unclear", {"canonical", "image", "hreflang", "sitemap"}),
     ("url", {"old", "from", "source", "original", "legacy", "before"}),
     ("destination", {"new", "to", "target", "destination", "final", "expected", "after"}),
     ("destination", {"redirect", "redirects"}),
@@ -102,7 +103,11 @@ def _choose_columns(path: str, columns: list[int], header: Row | None) -> tuple[
     headings = header.cells if header else {}
     roles = {column: _role(heading) for column, heading in headings.items()}
     # A column that is headed "New URL" has destinations even if most are missing or lack their first slash.
-    named = {column for column in roles if roles[column] and _words(headings[column]) & _ADDRESS_WORDS}
+    named = {
+        column
+        for column, role in roles.items()
+        if role in ("url", "destination") and _words(headings[column]) & _ADDRESS_WORDS
+    }
     usable = sorted(column for column in {*columns, *named} if roles.get(column) != "other") or columns
     if len(usable) == 1:
         return usable[0], None

@@ -88,6 +88,7 @@ def test_paths_are_resolved_against_the_base_url():
         ("name,age\nAda,36\n", "no column of URLs"),
         ("~/a,~/b,~/c\n", "columns 1, 2, 3, and it is unclear"),
         ("New URL,Final URL\n~/a,~/b\n", "'New URL', 'Final URL', and it is unclear"),
+        ("Address,Canonical\n~/a,~/b\n", "'Address', 'Canonical', and it is unclear"),
         ("/a,/b\n", "--base-url"),
         ('~/a,one\n~/b,"two\n~/c,three\n', "line 2: a quote is never closed"),
         ("~/a\n~/café\n", "line 2: the address is not UTF-8"),
