@@ -1,3 +1,4 @@
+import gzip
 import html
 import json
 import shutil
@@ -126,6 +127,21 @@ def test_source_documents_are_not_held_to_the_rules_for_web_pages():
     Path("README.md").write_text("# Title\n\n[gone](gone.md)\n")
     with linkdb.check("README.md", db="sources.db") as crawl:
         assert [check.name for check in crawl.audit() if check.count] == ["broken"]
+
+
+def test_what_a_file_of_format_1_did_not_record_is_not_reported_as_missing():
+    stored = Path(__file__).parents[1] / "web/format_1.db.gz"
+    Path("crawl.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    with linkdb.open() as crawl:
+        checks = {check.name: check for check in crawl.audit()}
+        assert crawl.query("missing-h1") == []
+    assert {name for name in checks if checks[name].count} == {
+        "broken",
+        "missing-fragments",
+        "missing-descriptions",
+    }
+    assert checks["missing-h1"].not_checked
+    assert not checks["orphans"].not_checked
 
 
 def test_one_file_adds_a_check(ask, monkeypatch, request):
