@@ -126,7 +126,7 @@ def looks_like_challenge(status: int, headers: Mapping[str, list[str]], start: b
         if name in headers and any(value in given.lower() for given in headers[name]):
             return f"{vendor} challenge ({name})"
     if status not in (403, 429, 503):
-        return wall_in_page(start)
+        return wall_in_page(start) if start else None
     for name, vendor in _GUARD_HEADERS.items():
         if status != 503 and name in headers:
             return f"{vendor} challenge ({name})"

@@ -13,10 +13,16 @@ from contextlib import suppress
 from linkdb.errors import LinkdbError
 from linkdb.workers.job import extract, make_reader
 
+_NICENESS = 5
+"""With no core to spare, the main process should have one to itself, since all work passes through it."""
+
 
 def main() -> None:
     incoming, outgoing = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a task prints must not end up among the results
+
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
 
     def send(message: object) -> None:
         outgoing.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
