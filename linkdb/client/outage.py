@@ -141,6 +141,7 @@ class Outages:
             return f"the site went down ({cause});"
 
         streak.was_down = url is not None and await self._sit_out(host.name, trouble)
+        host.throttle.refuses_good_pages = streak.was_down
         if streak.was_down:
             host.throttle.confirm_load()  # it may have been refusing the crawler's pace
             streak.relapses += 1

@@ -2,7 +2,7 @@
 
 _SUCCESSES_PER_SLOT, _MAX_SUCCESSES_PER_SLOT = 5, 40
 """How many good answers earn one more slot, for each slot that the host has."""
-_FIRST_GAP_SECONDS, _MAX_GAP_SECONDS = 0.05, 2.0
+_FIRST_GAP_SECONDS, _MAX_GAP_SECONDS, _MAX_SURE_GAP_SECONDS = 0.05, 2.0, 15.0
 _TRUST_PER_RECOVERY, _MAX_TRUST = 3, 12
 
 
@@ -13,6 +13,8 @@ class Throttle:
         self.gap_seconds = 0.0
         """Between requests, for a host that refuses even one at a time."""
         self.has_shed_load = False
+        self.refuses_good_pages = False
+        """Whether it has refused even a page that is known to work, so that its refusals are surely load."""
         self._trust = 0
         """That refusals are caused by load: it rises when one proves to be, and falls when a retry fails."""
         self._successes = 0
@@ -22,7 +24,7 @@ class Throttle:
     @property
     def sheds_load(self) -> bool:
         """Whether its refusals are taken for load. Otherwise they may be pages that always fail."""
-        return self._trust > 0
+        return self.refuses_good_pages or self._trust > 0
 
     def confirm_load(self) -> None:
         """The host has served a URL that it refused before, or has said 429."""
@@ -49,5 +51,6 @@ class Throttle:
         if in_flight > 1:
             self.slots = max(1, min(self.slots, in_flight) - 1)
         elif self.sheds_load:
-            self.gap_seconds = min(max(1.5 * self.gap_seconds, _FIRST_GAP_SECONDS), _MAX_GAP_SECONDS)
+            widest = _MAX_SURE_GAP_SECONDS if self.refuses_good_pages else _MAX_GAP_SECONDS
+            self.gap_seconds = min(max(1.5 * self.gap_seconds, _FIRST_GAP_SECONDS), widest)
         self.fewest_slots = min(self.fewest_slots, self.slots)

@@ -75,6 +75,10 @@ def test_a_site_that_limits_its_rate_comes_out_clean(per_second, burst, status):
     assert_clean_and_slowed(RateLimited(per_second, burst, status))
 
 
+def test_a_site_that_takes_one_request_in_five_seconds_comes_out_clean():
+    assert_clean_and_slowed(RateLimited(0.2, 3, 503))
+
+
 @pytest.mark.parametrize("status", [503, 429])
 @pytest.mark.parametrize("per_second", [1, 3, 50])
 def test_a_site_that_refuses_without_delay_is_not_taken_to_go_down_again_and_again(per_second, status):

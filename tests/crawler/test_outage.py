@@ -32,11 +32,11 @@ FAILURES = pytest.mark.parametrize(
 @pytest.mark.parametrize("retries", [0, 2])
 def test_a_site_that_goes_down_stops_the_crawl_and_blames_no_link(failure, retries):
     web = Flaky(failure, seconds=1e9)
-    with pytest.raises(linkdb.LinkdbError, match="went down|shut the crawler out"):
+    with pytest.raises(linkdb.LinkdbError, match=r"went down|shut the crawler out"):
         web.crawl(retries=retries)
     file = Stored()
     assert (set(file.findings), set(file.skips.values()), file.complete) == ({"/0-gone"}, {"pending"}, False)
-    with pytest.raises(linkdb.LinkdbError, match="went down|shut the crawler out"):
+    with pytest.raises(linkdb.LinkdbError, match=r"went down|shut the crawler out"):
         web.crawl(retries=retries)
     assert set(file.findings) == {"/0-gone"}
     web.seconds = 0

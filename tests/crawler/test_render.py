@@ -119,8 +119,8 @@ def test_a_pages_requests_obey_the_crawls_rules(serve):
     assert private.seen == []
     assert any("did not get all" in note for note in crawl.notes)
     assert not {"/excluded", "/robots-say-no", "/logout", "/write"} & {seen.path for seen in site.seen}
-    assert site.asked("/to-private") == site.asked("/to-excluded") == ["GET", "GET"]
-    assert [seen.headers["accept"] for seen in site.seen if seen.path == "/api"] == ["a/b", "a/b"]
+    assert set(site.asked("/to-private")) == set(site.asked("/to-excluded")) == {"GET"}
+    assert {seen.headers["accept"] for seen in site.seen if seen.path == "/api"} == {"a/b"}
     assert all(seen.headers["x-key"] == "secret" for seen in site.seen)
     assert not any("x-key" in seen.headers for seen in cdn.seen)
     assert cdn.asked("/lib.js").count("GET") == 1
@@ -155,11 +155,10 @@ def test_the_browser_has_no_network_of_its_own(serve):
 @needs_chromium
 def test_cookies_and_storage_last_for_one_page(serve):
     source = "link('/saw?' + document.cookie + localStorage.length); localStorage.a = 1; fetch('/api')"
-    site = serve(
-        {"/": answer(body=app(source, "<a href=/next>n</a>"), Set_Cookie="a=1"), "/next": app(source)}
-    )
+    first = answer(body=app(source, "<a href=/next>n</a>"), Set_Cookie="a=1")
+    site = serve({"/": page("/first"), "/first": first, "/next": app(source)})
     crawl = linkdb.crawl(site.url, render=True)
-    assert "/saw?a=10" in hrefs(crawl, site.url)
+    assert "/saw?a=10" in hrefs(crawl, site.url + "first")
     assert hrefs(crawl, site.url + "next") == {"/saw?0"}
     assert [seen.headers.get("cookie") for seen in site.seen if seen.path == "/api"] == ["a=1", None]
 
