@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 
@@ -17,7 +18,7 @@ MAX_WAITING_BYTES = 8 << 20
 PARSE_SECONDS = {"fast": 30, "html5lib": 300}
 """How long a batch may take before its worker is taken for hung."""
 
-_BACKLOG_SECONDS = 0.1
+_BACKLOG_SECONDS = 0.2
 """Workers start once the bodies still to come would take this long here: twice what a start takes."""
 _LARGE_BODY_BYTES = 2 << 20
 """A larger body could hold up the requests in flight, or exhaust memory, so it always goes to a worker."""
@@ -52,7 +53,7 @@ class Pool:
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._has_room = trio.Event()
         self._waiting_bytes = 0
-        self._extracted_here = 0
+        self._latest_seconds: deque[float] = deque(maxlen=9)
         self.seconds_here = 0.0
         """The time that extraction has kept the main process from all else."""
         if only_in_workers:
@@ -83,10 +84,12 @@ class Pool:
     def _extract_here(self, body: Body) -> Content | Unread:
         started = time.perf_counter()
         result = extract(self._reader, body, self._recipe.max_size)
-        self.seconds_here += time.perf_counter() - started
-        self._extracted_here += 1
-        ahead = self._backlog() * self.seconds_here / self._extracted_here
-        if self._size > 1 and self.seconds_here > _BACKLOG_SECONDS / 10 and ahead > _BACKLOG_SECONDS:
+        seconds = time.perf_counter() - started
+        self.seconds_here += seconds
+        self._latest_seconds.append(seconds)
+        # The median, since the first body of each type also pays for importing its parser.
+        typical = sorted(self._latest_seconds)[(len(self._latest_seconds) - 1) // 2]
+        if self._size > 1 and len(self._latest_seconds) > 1 and self._backlog() * typical > _BACKLOG_SECONDS:
             self._start_workers(self._size)
         return result
 
