@@ -95,8 +95,11 @@ class Scope:
         return self._owns is not None and self._owns(url)
 
     def is_own_host(self, url: str) -> bool:
-        """Whether it is on a live host of the site: until the targets have answered, a typed one."""
-        return urls.site(url) in self.sites or (not self.targets and self.credentials.is_typed(url))
+        """Whether it is on a live host of the site: until the site is known, a typed one."""
+        if urls.site(url) in self.sites:
+            return True
+        is_site_known = self.targets if self._settings.targets else self.sites
+        return not is_site_known and self.credentials.is_typed(url)
 
     def is_internal(self, url: str) -> bool:
         if self.local:

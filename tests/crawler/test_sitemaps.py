@@ -82,3 +82,13 @@ def test_entries_are_remapped_excluded_and_capped_like_links():
 def test_a_crawl_of_a_sitemap_in_which_no_page_can_be_read_is_an_error():
     with pytest.raises(linkdb.LinkdbError, match="no page was read"):
         Web({MAP: sitemap("/dead")}).crawl(targets=[], sitemap=[MAP])
+
+
+def test_a_host_that_only_keeps_the_sitemaps_is_another_site():
+    index, first, second = (f"{OTHER}/{name}.xml" for name in ("index", "1", "2"))
+    web = Web({index: sitemap(first, second, index=True), first: sitemap("/a"), second: sitemap("/b")})
+    web.serve({"/a": page(OTHER + "/down"), "/b": page(), OTHER + "/down": reply(500)})
+    file = web.crawl(targets=[], sitemap=[index])
+    assert (file.pages, file.findings) == ({"/a", "/b"}, {OTHER + "/down": ("unverified", "http-error")})
+    file = web.crawl(targets=[], sitemap=[index], external=False)
+    assert (file.pages, file.skips) == ({"/a", "/b"}, {OTHER + "/down": "external"})
