@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import trio
 
 from linkdb import urls
 from linkdb.client import failures
 from linkdb.client.query import Result
+from linkdb.client.shared_slots import SharedSlots
 from linkdb.client.throttle import Throttle
 from linkdb.settings.options import Settings
 from linkdb.store.records import Answer
@@ -21,7 +22,7 @@ _MAX_IDLE_HOSTS = 4000
 
 
 class Host:
-    def __init__(self, name: str, settings: Settings, outside: trio.CapacityLimiter | None) -> None:
+    def __init__(self, name: str, settings: Settings, outside: SharedSlots | None) -> None:
         """`outside` is shared by all hosts but the site's own."""
         self.name = name
         self.is_own = outside is None
@@ -34,7 +35,7 @@ class Host:
         self.hangs_on_head = False
         self.given_up: Answer | None = None
         """The answer that its URLs get without being asked, once another site is left alone."""
-        self._outside = outside
+        self._outside = outside or nullcontext()
         self._slots = trio.CapacityLimiter(self.throttle.slots)
         self._max_bad_rounds = max(2, settings.retries + 1)
         self._bad_rounds = 0
@@ -46,25 +47,26 @@ class Host:
     def is_busy(self) -> bool:
         return self._slots.borrowed_tokens > 0
 
+    @property
+    def _is_paused(self) -> bool:
+        return trio.current_time() < self.not_before and not self.given_up
+
     @asynccontextmanager
     async def slot(self, *, despite_outage: bool = False) -> AsyncIterator[None]:
         """Hold one of the host's slots, from when it is this request's turn."""
         while True:
             await _acquire(self._slots)
             try:
-                while trio.current_time() < self.not_before and not self.given_up:
+                while self._is_paused:
                     await trio.sleep_until(self.not_before)
-                # The host may have lost slots while this request waited.
-                has_turn = self._slots.borrowed_tokens <= self._slots.total_tokens
-                if has_turn and (despite_outage or self.outage is None):
-                    if gap := max(self.delay_seconds, self.throttle.gap_seconds):
-                        self.pause(gap)
-                    if self._outside:
-                        async with self._outside:
-                            yield
-                    else:
+                async with self._outside:
+                    # The host may have lost slots or been paused while this request waited.
+                    has_turn = self._slots.borrowed_tokens <= self._slots.total_tokens
+                    if has_turn and not self._is_paused and (despite_outage or self.outage is None):
+                        if gap := max(self.delay_seconds, self.throttle.gap_seconds):
+                            self.pause(gap)
                         yield
-                    return
+                        return
             finally:
                 self._slots.release()
             if self.outage is not None and not despite_outage:
@@ -137,7 +139,7 @@ class Hosts:
     def __init__(self, settings: Settings, is_own: Callable[[str], bool]) -> None:
         self._settings = settings
         self._is_own = is_own
-        self._outside = trio.CapacityLimiter(MAX_OUTSIDE_REQUESTS)
+        self._outside = SharedSlots(MAX_OUTSIDE_REQUESTS)
         self._hosts: dict[str, Host] = {}
         self._sweep_at = _MAX_IDLE_HOSTS
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -21,9 +22,9 @@ _KNOWN = f"""
     left join _document d on d.url = u.id
     where u.url = ? and a.error is null and a.body_error is null and (a.succeeded or a.next > 0)
 """
-_LINKS = f"""
-    select l.kind, u.url, l.href, l.times, l.fragments, l.places, k.{", k.".join(Kind._fields)}
-    from _link l cross join _url u on u.id = l.url cross join _kind k on k.id = l.kind
+_LINKS = """
+    select l.kind, u.url, l.href, l.times, l.fragments, l.places
+    from _link l cross join _url u on u.id = l.url
     where l.id between ? and ?
     order by l.id
 """
@@ -83,11 +84,14 @@ class Earlier:
 
     def _links(self, span: list[int]) -> list[LinkRows]:
         found = []
-        for _, group in groupby(self._db.execute(_LINKS, span), key=lambda row: row[0]):
-            rows = list(group)
-            columns = [list(column) for column in zip(*rows, strict=True)]
-            found.append(LinkRows(Kind(*rows[0][6:]), *columns[1:6]))
+        for kind, rows in groupby(self._db.execute(_LINKS, span).fetchall(), key=itemgetter(0)):
+            _, *columns = map(list, zip(*rows, strict=True))
+            found.append(LinkRows(self._kind(kind), *columns))
         return found
+
+    def _kind(self, number: int) -> Kind:
+        select = f"select {', '.join(Kind._fields)} from _kind where id = ?"
+        return Kind(*self._db.execute(select, (number,)).fetchone())
 
     def _with_page(self, document: int, content: Content) -> Content:
         def rows(columns: str, table: str) -> list[Any]:

@@ -52,3 +52,11 @@ def test_a_slow_host_holds_up_no_other_outside_host():
     web = Web({"/": page(*slow, *quick), **dict.fromkeys(slow, after(1, page())), "*": page()})
     web.crawl()
     assert max(web.requests(url)[0].at for url in quick) < 1
+
+
+def test_delay_holds_for_requests_that_waited_for_other_hosts():
+    links = [f"https://host{n}.test/{path}" for n in range(150) for path in "abcd"]
+    web = Web({"/": page(*links), "*": after(10, page())})
+    assert web.crawl(delay=1).findings == {}
+    times = [[seen.at for seen in web.seen if f"//host{n}." in seen.url] for n in range(150)]
+    assert min(later - earlier for host in times for earlier, later in pairwise(host)) >= 0.999
