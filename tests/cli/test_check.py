@@ -34,6 +34,14 @@ def test_a_file_that_is_only_linked_to_is_read_for_its_anchors_alone():
     assert main(["check", "README.md"]) == 1
 
 
+@pytest.mark.parametrize(
+    ("fragment", "code"), [("Öffnen-API", 0), ("öffnen-api", 0), ("%C3%96ffnen-api-1", 0), ("Öffnen", 1)]
+)
+def test_a_fragment_may_keep_the_capitals_of_its_heading_in_any_alphabet(fragment, code):
+    Path("README.md").write_text(f"# Öffnen API\n# Öffnen API\n[a](#{fragment})\n", encoding="utf-8")
+    assert main(["check", "README.md"]) == code
+
+
 def test_only_a_typed_db_leaves_a_file():
     Path("linkdb.toml").write_text("db = 'site.db'\ntargets = 'missing'\nbaseline = 'old.db'\nexists = 'h1'")
     before = set(os.listdir())

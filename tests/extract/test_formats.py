@@ -106,7 +106,7 @@ def test_a_place_is_where_the_address_is_written():
 
 def test_headings_get_github_s_anchors():
     text = "# Set `up` & *run*!\n<h2>Notes</h2>\n\nNotes\n-----\n# 🚀 Go\n# हिन्दी Ü\n# ![x](y) [A_b](c)\n"
-    assert anchors(text) == {"set-up--run", "notes", "notes-1", "-go", "हिन्दी-ü", "-a_b"}
+    assert anchors(text) == {"set-up--run", "notes", "notes-1", "-go", "हिन्दी-ü", "हिन्दी-Ü", "-a_b"}
 
 
 def test_html_and_explicit_ids_are_anchors():
