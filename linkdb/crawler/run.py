@@ -107,10 +107,11 @@ class Run:
         if self._interrupted:
             raise KeyboardInterrupt
         if self._writer.is_draft:
+            nothing = "no URL was checked" if self._settings.urls else "no page was read"
             if stopped:
-                raise LinkdbError("no page was read within --max-time: raise it")
+                raise LinkdbError(f"{nothing} within --max-time: raise it")
             reason, url = lookups.commonest_obstacle(self._writer.db) or ("not-html", "the start pages")
-            raise LinkdbError(f"no page was read; for {url}, {explained(reason)}")
+            raise LinkdbError(f"{nothing}; for {url}, {explained(reason)}")
 
     async def _crawl(self, stack: ExitStack) -> None:
         settings, writer, fresh = self._settings, self._writer, self._plan.fresh
@@ -170,16 +171,16 @@ class Run:
             self._commit(crawler)
 
     def _commit(self, crawler: Crawler) -> None:
-        """A draft takes the file's place once it has a page, so a crawl that reads none changes nothing."""
+        """A draft takes the file's place once it has read a page, or checked a URL of a list."""
         for note in crawler.traps.notes():
             self._writer.note(note)
         crawler.commit()
-        has_document = crawler.documents.pages or self._settings.urls
-        if (
-            self._writer.is_draft
-            and has_document
-            and (old := self._writer.publish(keep_old=not self._settings.overwrite))
-        ):
+        if not self._writer.is_draft:
+            return
+        has_result = crawler.documents.pages or (
+            self._settings.urls and lookups.has_checked_any(self._writer.db)
+        )
+        if has_result and (old := self._writer.publish(keep_old=not self._settings.overwrite)):
             log.info("the earlier crawl is now %s", old)
 
     async def _end(self, stop_reason: str, *, whole: bool = True) -> None:

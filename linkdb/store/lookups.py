@@ -14,6 +14,15 @@ def answer_counts(db: sqlite3.Connection) -> tuple[int, int]:
     return settled, failed
 
 
+def has_checked_any(db: sqlite3.Connection) -> bool:
+    """Whether any URL has been answered or has failed, rather than been skipped."""
+    query = """
+        select 1 from _answer a left join reasons r on r.reason = a.error
+        where a.status is not null or r.verdict != 'skipped' limit 1
+    """
+    return db.execute(query).fetchone() is not None
+
+
 def last_answer_at(db: sqlite3.Connection) -> int:
     return int(db.execute("select coalesce(max(at), 0) from _answer").fetchone()[0])
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import linkdb
 from tests.support.memory import OTHER, SITE, Web, fails, reply, text, to
 from tests.support.web import page
 
@@ -132,6 +133,15 @@ def test_a_listed_url_must_end_at_its_destination(moved_site):
     assert set(file.column("select page from links")) == {"moves.csv"}
     assert file.pages == set()
     assert "/unlisted" not in moved_site.paths()
+
+
+def test_a_list_whose_urls_are_all_skipped_is_an_error_that_keeps_the_earlier_crawl(moved_site):
+    Path("list.txt").write_text(f"{SITE}/stays\n{SITE}/gone")
+    assert set(moved_site.crawl(targets=[], urls="list.txt", exclude=["/stays"]).findings) == {"/gone"}
+    before = Path("crawl.db").read_bytes()
+    with pytest.raises(linkdb.LinkdbError, match="no URL was checked"):
+        moved_site.crawl(targets=[], urls="list.txt", exclude=["/stays", "/gone"])
+    assert Path("crawl.db").read_bytes() == before
 
 
 def test_a_recheck_reads_a_list_as_it_is_now(moved_site):
