@@ -33,7 +33,8 @@ async def go_on(crawler: Crawler, plan: Plan) -> None:
         requeue.after_higher_limits(db, plan.raised_limits)
         for url in lookups.requested_urls(db):
             crawler.traps.remember(url)
-    crawler.traps.nofollow_hosts.update(crawler.writer.scope().get("nofollow_hosts", ()))
+    saved = crawler.writer.scope()
+    crawler.traps.nofollow_hosts.update(saved.get("nofollow_hosts", ()))
     typed = seeds.typed_targets(crawler)  # this also learns their tokens
-    if crawler.writer.scope().get("sets_cookies"):
+    if saved.get("sets_cookies"):
         await targets.reach(typed, settings, scope, crawler.client, read=False)

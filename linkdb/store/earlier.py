@@ -1,6 +1,7 @@
 """Reads another crawl: the one given to --reuse."""
 
 import sqlite3
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -86,12 +87,13 @@ class Earlier:
         found = []
         for kind, rows in groupby(self._db.execute(_LINKS, span).fetchall(), key=itemgetter(0)):
             _, *columns = map(list, zip(*rows, strict=True))
-            found.append(LinkRows(self._kind(kind), *columns))
+            found.append(LinkRows(self._kinds[kind], *columns))
         return found
 
-    def _kind(self, number: int) -> Kind:
-        select = f"select {', '.join(Kind._fields)} from _kind where id = ?"
-        return Kind(*self._db.execute(select, (number,)).fetchone())
+    @cached_property
+    def _kinds(self) -> dict[int, Kind]:
+        rows = self._db.execute(f"select id, {', '.join(Kind._fields)} from _kind")
+        return {number: Kind(*fields) for number, *fields in rows}
 
     def _with_page(self, document: int, content: Content) -> Content:
         def rows(columns: str, table: str) -> list[Any]:
